@@ -1,0 +1,172 @@
+//! The one error type: what went wrong, where, and what to do about it.
+
+use std::fmt;
+use std::ops::Range;
+use std::path::Path;
+
+use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
+use serde::{Deserialize, Serialize};
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Bad input, or a kernel or check that failed.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Details {
+    bad_input: bool,
+    message: String,
+    place: Option<Place>,
+    setting: Option<String>,
+    help: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+enum Place {
+    Named(String),
+    Excerpt { origin: String, line: usize, text: String, span: Range<usize> },
+}
+
+impl Error {
+    fn new(bad_input: bool, message: String) -> Self {
+        Self(Box::new(Details { bad_input, message, place: None, setting: None, help: None }))
+    }
+
+    /// Something that the user gave is wrong. The command exits with 2.
+    pub fn input(message: impl Into<String>) -> Self {
+        Self::new(true, message.into())
+    }
+
+    /// A kernel or a check failed. The command exits with 1.
+    pub fn failed(message: impl Into<String>) -> Self {
+        Self::new(false, message.into())
+    }
+
+    /// The scenario's `key`, such as `kernel.keys`, has a bad value. The error points at its line.
+    pub fn setting(key: impl Into<String>, message: impl Into<String>) -> Self {
+        let mut error = Self::input(message);
+        error.0.setting = Some(key.into());
+        error
+    }
+
+    /// Adds the remedy.
+    #[must_use]
+    pub fn help(mut self, remedy: impl Into<String>) -> Self {
+        self.0.help = Some(remedy.into());
+        self
+    }
+
+    /// Names the file at fault.
+    #[must_use]
+    pub fn in_file(self, path: &Path) -> Self {
+        self.at(path.display().to_string())
+    }
+
+    /// Names the file at fault and its line, counted from 1.
+    #[must_use]
+    pub fn at_line(self, path: &Path, line: usize) -> Self {
+        self.at(format!("{}:{line}", path.display()))
+    }
+
+    /// Names a place that is no file, such as a command-line argument.
+    pub(crate) fn at(mut self, place: String) -> Self {
+        self.0.place = Some(Place::Named(place));
+        self
+    }
+
+    /// Underlines the bytes `span` of `text`, which came from `origin`.
+    pub(crate) fn at_span(mut self, origin: &str, text: &str, span: Range<usize>) -> Self {
+        let start = text.floor_char_boundary(span.start);
+        let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
+        let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);
+        let end = text.floor_char_boundary(span.end.clamp(start, line_end));
+        self.0.place = Some(Place::Excerpt {
+            origin: origin.to_owned(),
+            line: text[..start].matches('\n').count() + 1,
+            text: text[line_start..line_end].to_owned(),
+            span: start - line_start..end - line_start,
+        });
+        self
+    }
+
+    /// Suggests the nearest of `known` to the misspelt `word`, or else lists them all.
+    pub(crate) fn suggest<'a>(self, word: &str, known: impl IntoIterator<Item = &'a str>) -> Self {
+        let known: Vec<&str> = known.into_iter().collect();
+        let lower = word.to_lowercase();
+        let distance = |name: &str| strsim::damerau_levenshtein(&lower, &name.to_lowercase());
+        match known.iter().min_by_key(|name| distance(name)) {
+            Some(name) if distance(name) <= (word.len() / 3).max(1) => {
+                self.help(format!("did you mean `{name}`?"))
+            }
+            Some(_) => self.help(format!("use one of: {}", known.join(", "))),
+            None => self,
+        }
+    }
+
+    /// Says in which circumstances the error arose.
+    pub(crate) fn context(mut self, circumstance: impl fmt::Display) -> Self {
+        self.0.message = format!("{circumstance}: {}", self.0.message);
+        self
+    }
+
+    /// Blames the scenario's `key`, unless the error already has a line to point at.
+    pub(crate) fn or_setting(mut self, key: &str) -> Self {
+        self.0.setting.get_or_insert_with(|| key.to_owned());
+        self
+    }
+
+    /// The scenario key whose line is still to be found.
+    pub(crate) fn unplaced_setting(&self) -> Option<&str> {
+        self.0.setting.as_deref().filter(|_| self.0.place.is_none())
+    }
+
+    /// What went wrong, without the place and the remedy.
+    pub fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    /// 2 for bad input, 1 for a failed kernel or check.
+    pub fn exit_status(&self) -> u8 {
+        if self.0.bad_input { 2 } else { 1 }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Details { message, place, help, .. } = &*self.0;
+        match place {
+            Some(Place::Excerpt { origin, line, text, span }) => {
+                let excerpt = Snippet::source(text.as_str())
+                    .path(origin.as_str())
+                    .line_start(*line)
+                    .annotation(AnnotationKind::Primary.span(span.clone()));
+                let report = Level::ERROR.primary_title(message.as_str()).element(excerpt);
+                write!(out, "{}", Renderer::plain().render(&[report]))?;
+            }
+            Some(Place::Named(place)) => write!(out, "error: {message}\n --> {place}")?,
+            None => write!(out, "error: {message}")?,
+        }
+        help.iter().try_for_each(|remedy| write!(out, "\nhelp: {remedy}"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, out)
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// The start of a user's `text`, in backticks and safe to print in a message.
+pub(crate) fn quoted(text: &str) -> String {
+    const SHOWN: usize = 40;
+    let mut shown: String =
+        text.chars().take(SHOWN).map(|c| if c.is_control() { '\u{fffd}' } else { c }).collect();
+    if text.chars().nth(SHOWN).is_some() {
+        shown.push('…');
+    }
+    format!("`{shown}`")
+}

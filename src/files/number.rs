@@ -1,0 +1,109 @@
+//! Numbers as they stand in data files. What could be read in two ways is refused.
+
+use crate::error::{Error, Result, quoted};
+
+/// Any real number, infinities included, but never NaN.
+pub(crate) fn real(cell: &str) -> Result<f64> {
+    let parsed = cell.parse::<f64>().or_else(|_| cell.trim().replace('\u{2212}', "-").parse());
+    match parsed {
+        Ok(value) if value.is_nan() => {
+            Err(Error::input(format!("{} is not a number", quoted(cell)))
+                .help("remove it or give it a value"))
+        }
+        Ok(value) if value.is_infinite() && cell.contains(|c: char| c.is_ascii_digit()) => {
+            Err(Error::input(format!("{} is too large", quoted(cell)))
+                .help("numbers end near 1.8e308"))
+        }
+        Ok(value) => Ok(value),
+        Err(_) => Err(refusal(cell)),
+    }
+}
+
+/// A finite number that is 0 or more.
+pub(crate) fn non_negative(cell: &str) -> Result<f64> {
+    match real(cell)? {
+        value if (0.0..=1e100).contains(&value) => Ok(value.abs()),
+        value if value < 0.0 => Err(negative(cell)),
+        _ => {
+            Err(Error::input(format!("{} is too large", quoted(cell))).help("give a finite number"))
+        }
+    }
+}
+
+/// A whole number that is 0 or more. A spreadsheet's `12.0` and `1.5E+06` count as whole.
+pub(crate) fn whole(cell: &str) -> Result<u64> {
+    let cell = cell.trim();
+    if let Ok(value) = cell.parse() {
+        return Ok(value);
+    }
+    if let Some((before, after)) = cell.split_once('.')
+        && (1..=3).contains(&before.len())
+        && !before.starts_with(['0', '-'])
+        && after.len() == 3
+        && after.bytes().all(|byte| byte.is_ascii_digit())
+    {
+        return Err(separator(cell));
+    }
+    match non_negative(cell)? {
+        value if value > (1u64 << 53) as f64 => {
+            Err(Error::input(format!("{} is too large", quoted(cell)))
+                .help("write it out in plain digits, below 2^64"))
+        }
+        value if value.fract() == 0.0 => Ok(value as u64),
+        _ => Err(Error::input(format!("{} is not a whole number", quoted(cell))).help("round it")),
+    }
+}
+
+/// Whether `cell` is digits broken up by commas, points, spaces or apostrophes.
+pub(crate) fn has_separators(cell: &str) -> bool {
+    let digits = cell.trim().trim_start_matches(['-', '+']);
+    let mantissa = digits.split(['e', 'E']).next().unwrap_or(digits);
+    mantissa.starts_with(|c: char| c.is_ascii_digit())
+        && mantissa.chars().all(|c| c.is_ascii_digit() || ",.'’_ \u{a0}\u{202f}".contains(c))
+        && mantissa.parse::<f64>().is_err()
+}
+
+fn refusal(cell: &str) -> Error {
+    if cell.trim().is_empty() {
+        Error::input("a number is missing").help("fill in the empty cell, or remove the row")
+    } else if has_separators(cell) {
+        separator(cell)
+    } else {
+        Error::input(format!("{} is not a number", quoted(cell)))
+            .help("write plain digits, as in 1234.5")
+    }
+}
+
+fn separator(cell: &str) -> Error {
+    Error::input(format!("{} has a decimal comma or a thousands separator", quoted(cell)))
+        .help("write plain digits with a decimal point and no grouping, as in 1234.5")
+}
+
+fn negative(cell: &str) -> Error {
+    Error::input(format!("{} is negative", quoted(cell))).help("give 0 or more")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn spreadsheet_spellings_are_read() {
+        assert_eq!(whole(" 12.0 ").unwrap(), 12);
+        assert_eq!(whole("1.5E+06").unwrap(), 1_500_000);
+        assert_eq!(whole("18446744073709551615").unwrap(), u64::MAX);
+        assert_eq!(real("\u{2212}2.5").unwrap(), -2.5);
+        assert_eq!(real("-inf").unwrap(), f64::NEG_INFINITY);
+    }
+
+    #[test]
+    fn separators_are_never_misread() {
+        for cell in ["1,5", "1,000", "1.000", "1 000", "1'000", "1.000.000", "1,5E+06"] {
+            assert!(whole(cell).unwrap_err().message().contains("separator"), "{cell}");
+        }
+        assert!(real("NaN").is_err());
+        assert!(real("1e999").is_err());
+        assert!(whole("2.5").is_err());
+        assert!(whole("-1").unwrap_err().message().contains("negative"));
+    }
+}
