@@ -1,12 +1,47 @@
-//! A simulated cluster and cost-model explorer for bulk synchronous parallel programs.
+//! A simulated cluster and cost-model explorer for bulk synchronous parallel (BSP) programs.
+//!
+//! A program is an `async` function of a [`Bsp`] handle, and `bsp.sync().await` ends a superstep.
+//! [`spmd`] just runs one:
+//!
+//! ```
+//! use superstep::Reduction;
+//!
+//! let sums = superstep::spmd(4, async |bsp| {
+//!     let mine: u64 = bsp.share(100).sum();
+//!     bsp.all_reduce(&[mine], |a, b| a + b, Reduction::Tree).await[0]
+//! })?;
+//! assert_eq!(sums, [4950; 4]);
+//! # Ok::<(), superstep::Error>(())
+//! ```
+//!
+//! To find what it costs on a cluster, make it a [`Kernel`] and hand that to [`Cli`].
 
+mod bsp;
+mod cli;
+mod cluster;
+mod cost;
+mod engine;
 mod error;
+mod experiment;
 mod files;
+mod kernels;
 mod limits;
+mod network;
 mod random;
+mod report;
+mod results;
+mod scenario;
 #[cfg(test)]
 mod testing;
+mod trace;
 mod units;
 
+pub use bsp::{Array, Broadcast, Bsp, Layout, Message, Reduction};
+pub use cli::Cli;
+pub use cost::Formula;
+pub use engine::spmd;
 pub use error::{Error, Result};
+pub use kernels::{Context, Kernel};
+pub use results::Findings;
+pub use trace::Operation;
 pub use units::{Bytes, PerByte, Rate, Seconds};

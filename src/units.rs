@@ -147,7 +147,6 @@ impl Dimension {
         )
     }
 
-    /// The shortest text that parses back to exactly `value`.
     fn exact(&self, value: f64) -> String {
         let bit_rates = self.read.iter().take(BIT_RATES).filter(|unit| unit.0.ends_with("bps"));
         let base = self.printed.iter().find(|unit| unit.2 == 0).map_or("", |unit| unit.0);
@@ -205,6 +204,12 @@ pub(crate) fn significant(value: f64) -> String {
     if decimals == 0 { text } else { text.trim_end_matches('0').trim_end_matches('.').to_owned() }
 }
 
+/// A share as a percentage, with one decimal below 10%.
+pub(crate) fn percent(share: f64) -> String {
+    let decimals = usize::from(share.abs() < 0.0995);
+    format!("{:.decimals$}%", 100.0 * share)
+}
+
 /// A count with commas between its thousands.
 pub(crate) fn grouped(count: impl fmt::Display) -> String {
     let digits = count.to_string();
@@ -240,6 +245,13 @@ macro_rules! quantity {
         #[derive(Debug, Clone, Copy, Default, PartialEq, PartialOrd)]
         pub struct $name(pub f64);
 
+        impl $name {
+            /// The shortest text that parses back to exactly this value.
+            pub(crate) fn exact(self) -> String {
+                $dimension.exact(self.0)
+            }
+        }
+
         impl FromStr for $name {
             type Err = String;
 
@@ -256,7 +268,7 @@ macro_rules! quantity {
 
         impl Serialize for $name {
             fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-                out.serialize_str(&$dimension.exact(self.0))
+                out.serialize_str(&self.exact())
             }
         }
 

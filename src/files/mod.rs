@@ -1,5 +1,7 @@
 //! Users' files in, and whole files out.
 
+pub(crate) mod document;
+pub(crate) mod embedded;
 pub(crate) mod number;
 pub(crate) mod table;
 

@@ -1,0 +1,32 @@
+//! Every speed and memory target, timed as whole commands: `cargo bench [-- TOPIC...]`.
+
+mod harness;
+mod psrs;
+
+use std::process::ExitCode;
+
+use harness::{Bench, say};
+
+type Topic = (&'static str, fn(&mut Bench));
+
+#[rustfmt::skip]
+const TOPICS: &[Topic] = &[
+    ("psrs", psrs::run),
+    ("simgrid", psrs::beside_simgrid),
+];
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> =
+        std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    let mut missed = 0;
+    for (name, run) in TOPICS
+        .iter()
+        .filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|topic| topic == name))
+    {
+        say(name);
+        let mut bench = Bench::new();
+        run(&mut bench);
+        missed += bench.missed;
+    }
+    ExitCode::from(u8::from(missed > 0))
+}

@@ -1,0 +1,79 @@
+//! The command line: one file for each command.
+
+mod new;
+mod run;
+mod scenario_args;
+mod simulate;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::Result;
+use crate::kernels::{self, Kernel, Kind};
+
+/// A simulated cluster and cost-model explorer for bulk synchronous parallel programs
+#[derive(Parser)]
+#[command(
+    name = "superstep",
+    version,
+    after_help = "Start with:\n  superstep new psrs\n  superstep simulate psrs.toml"
+)]
+enum Command {
+    New(new::Args),
+    Simulate(simulate::Args),
+    Run(run::Args),
+}
+
+/// The `superstep` command line, to which a program can add kernels of its own.
+///
+/// ```no_run
+/// fn main() -> std::process::ExitCode {
+///     superstep::Cli::new().main()
+/// }
+/// ```
+#[must_use]
+pub struct Cli {
+    kinds: Vec<Kind>,
+}
+
+impl Cli {
+    /// The command line with the built-in kernels.
+    pub fn new() -> Self {
+        Self { kinds: kernels::BUILT_IN.to_vec() }
+    }
+
+    /// Lets scenarios name the kernel `K`. It hides a built-in one of the same name.
+    pub fn kernel<K: Kernel>(mut self) -> Self {
+        self.kinds.push(Kind::of::<K>());
+        self
+    }
+
+    /// Runs the command in the program's arguments, and prints any error.
+    ///
+    /// The status is 0 when done, 1 if a kernel or check failed, and 2 for bad input.
+    pub fn main(self) -> ExitCode {
+        match self.dispatch(Command::parse()) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(error) => {
+                terminal::tell(&error);
+                error.exit_status().into()
+            }
+        }
+    }
+
+    fn dispatch(&self, command: Command) -> Result<()> {
+        match command {
+            Command::New(args) => new::run(args),
+            Command::Simulate(args) => simulate::run(args, &self.kinds),
+            Command::Run(args) => run::run(args, &self.kinds),
+        }
+    }
+}
+
+impl Default for Cli {
+    fn default() -> Self {
+        Self::new()
+    }
+}

@@ -1,0 +1,65 @@
+//! The arguments that every command on a scenario takes.
+
+use std::path::{Path, PathBuf};
+
+use crate::error::{Error, Result};
+use crate::files::embedded;
+use crate::kernels::Kind;
+use crate::scenario::Scenario;
+
+#[derive(clap::Args)]
+pub(super) struct ScenarioArgs {
+    /// A scenario file, or a results.json to repeat
+    pub scenario: PathBuf,
+    /// The folder to write to [default: reports/<scenario name>]
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Change a key of the scenario, such as kernel.keys=1000000
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Print the results as JSON in place of the table
+    #[arg(long)]
+    pub json: bool,
+    /// How many of this machine's threads to use [default: all]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl ScenarioArgs {
+    pub fn read(&self, kinds: &[Kind]) -> Result<Scenario> {
+        if !self.scenario.exists() {
+            let stem = self.scenario.file_stem().unwrap_or_default();
+            let example =
+                embedded::toml_in("scenarios/").map(|(name, _)| name).find(|name| stem == *name);
+            return Err(Error::input(format!(
+                "there is no scenario file {}",
+                self.scenario.display()
+            ))
+            .help(match example {
+                Some(name) => format!("`superstep new {name}` writes {name}.toml in this folder"),
+                None => "check the path; `superstep new` lists examples to start from".to_owned(),
+            }));
+        }
+        // This can only fail if the pool exists already, as in a program that runs two commands.
+        let _ =
+            rayon::ThreadPoolBuilder::new().num_threads(self.threads().unwrap_or(0)).build_global();
+        Scenario::read(&self.scenario, &self.set, kinds)
+    }
+
+    pub fn threads(&self) -> Option<usize> {
+        self.threads.map(usize::from)
+    }
+
+    /// The output folder, which is refused before any work if a file is in its way.
+    pub fn out(&self, scenario: &Scenario) -> Result<PathBuf> {
+        let out = self.out.clone().unwrap_or_else(|| Path::new("reports").join(&scenario.name));
+        match out.ancestors().find(|path| path.exists()).filter(|path| !path.is_dir()) {
+            Some(file) => Err(Error::input(format!(
+                "{} is a file, so the report cannot go there",
+                file.display()
+            ))
+            .help("name a folder with --out")),
+            None => Ok(out),
+        }
+    }
+}

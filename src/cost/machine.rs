@@ -1,0 +1,77 @@
+//! The closed formulas for g and L. Nothing here is simulated.
+
+use crate::cluster::{Barrier, Placement};
+
+/// The two numbers by which BSP describes a network. Both are 0 for one processor.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub(crate) struct Machine {
+    /// Seconds per byte of a balanced all-to-all.
+    pub g: f64,
+    /// Seconds of an empty superstep.
+    pub l: f64,
+}
+
+impl Machine {
+    pub fn of(placement: &Placement<'_>) -> Self {
+        if placement.processors() == 1 {
+            Self::default()
+        } else {
+            Self { g: g(placement), l: l(placement) }
+        }
+    }
+}
+
+/// Each processor sends 1 / (p − 1) of its h to every other, and the fullest link sets the time.
+fn g(placement: &Placement<'_>) -> f64 {
+    let cluster = placement.cluster;
+    let (p, c) = (placement.processors() as f64, placement.per_node() as f64);
+    let on_last_node = placement.layout.on_node(placement.layout.nodes() - 1).len() as f64;
+    let leaving = |group: f64| group * (p - group);
+    let on_cable =
+        |pairs: f64, rate| pairs * (1.0 + cluster.acknowledgements) / cluster.payload(rate);
+    let between_nodes = (placement.layout.nodes() - 1) as f64 * leaving(c) + leaving(on_last_node);
+    let seconds_per_byte_of_a_pair = [
+        on_cable(leaving(c).max(leaving(on_last_node)), cluster.bandwidth),
+        on_cable(
+            placement.rack_sizes().map(|size| leaving(size as f64)).fold(0.0, f64::max),
+            cluster.uplink(),
+        ),
+        cluster.backbone.map_or(0.0, |rate| on_cable(between_nodes, rate)),
+        (c - 1.0) / cluster.local_bandwidth.0,
+        c * (c - 1.0) / cluster.memory_bandwidth.0,
+    ];
+    seconds_per_byte_of_a_pair.into_iter().fold(0.0, f64::max) / (p - 1.0)
+}
+
+/// The signals on a barrier's longest chain, times the cost of each.
+fn l(placement: &Placement<'_>) -> f64 {
+    let cluster = placement.cluster;
+    let (p, c) = (placement.processors(), placement.per_node());
+    let remote = cluster.delay(0.0) + cluster.overhead.0;
+    let local = cluster.local_latency.0 + cluster.local_overhead.0;
+    let chain = |signals: u32, inside: u32| {
+        f64::from(signals - inside) * remote + f64::from(inside) * local
+    };
+    let rounds = |count: usize| count.next_power_of_two().ilog2();
+    let service = cluster.barrier_service.0;
+    match cluster.barrier {
+        Barrier::Fixed(time) | Barrier::Periodic(time) => time.0,
+        Barrier::Dissemination if c == p => chain(rounds(p), rounds(p)),
+        // The strides shorter than a node together cross only as many borders as their sum spans.
+        Barrier::Dissemination => {
+            chain(rounds(p), rounds(c) - (c.next_power_of_two() - 1).div_ceil(c) as u32)
+        }
+        Barrier::Tree => {
+            2.0 * chain(p.ilog2(), if c == p { p.ilog2() } else { c.trailing_zeros() })
+        }
+        Barrier::Central => {
+            let (near, far) = ((c - 1) as f64, (p - c) as f64);
+            let latency = if c == p { cluster.local_latency.0 } else { cluster.delay(0.0) };
+            2.0 * (latency + near * cluster.local_overhead.0 + far * cluster.overhead.0)
+                + (near + far) * service
+        }
+        Barrier::ZooKeeper => {
+            2.0 * (2.0 * cluster.delay(0.0) + p as f64 * (2.0 * cluster.overhead.0 + service))
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! Runs a program on every processor and records the trace.
+
+mod clock;
+mod recorder;
+mod router;
+mod rules;
+mod threads;
+mod worker;
+
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use clock::{READING_COST, Timer};
+
+use crate::bsp::{Bsp, Layout};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::trace::{Store, Trace};
+use crate::units::grouped;
+
+/// What every processor runs.
+pub(crate) trait Program<T>: AsyncFn(&mut Bsp) -> Result<T> + Sync {}
+
+impl<T, F: AsyncFn(&mut Bsp) -> Result<T> + Sync> Program<T> for F {}
+
+/// How to run a program.
+#[derive(Debug, Clone)]
+pub(crate) struct Job {
+    pub layout: Layout,
+    pub timer: Timer,
+    pub threads: usize,
+    pub max_supersteps: u64,
+    /// Where the kernel's product goes, if this run saves it.
+    pub output: Option<PathBuf>,
+}
+
+/// One superstep by the wall clock.
+#[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
+pub(crate) struct WallTimes {
+    pub work: f64,
+    pub communication: f64,
+    pub barrier: f64,
+}
+
+/// A run that has ended.
+pub(crate) struct Finished<T> {
+    /// What each processor returned.
+    pub outputs: Vec<T>,
+    pub trace: Trace,
+    /// For each superstep; meaningful under `Timer::Wall`.
+    pub wall: Vec<WallTimes>,
+}
+
+impl Job {
+    /// A counted run on all the host's cores.
+    pub fn new(layout: Layout) -> Self {
+        // A kernel that never stops syncing is caught within seconds at any p.
+        let max_supersteps = (100_000_000 / layout.processors() as u64).clamp(200, 200_000);
+        Self { layout, timer: Timer::None, threads: host_threads(), max_supersteps, output: None }
+    }
+
+    /// Runs `program` on this machine's threads.
+    pub fn run<T: Send>(&self, store: &mut Store, program: impl Program<T>) -> Result<Finished<T>> {
+        threads::run(self, store, &program)
+    }
+}
+
+pub(crate) fn host_threads() -> usize {
+    static COUNT: std::sync::LazyLock<usize> =
+        std::sync::LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    *COUNT
+}
+
+/// Runs `program` on each of `processors` processors, and returns their results in order.
+///
+/// Nothing is priced: for costs, tables and plots, write a [`Kernel`](crate::Kernel).
+///
+/// # Errors
+///
+/// If a processor panics, aborts or breaks a rule of BSP, the error names it and the superstep.
+pub fn spmd<T: Send>(
+    processors: usize,
+    program: impl AsyncFn(&mut Bsp) -> T + Sync,
+) -> Result<Vec<T>> {
+    if !(1..=limits::PROCESSORS).contains(&processors) {
+        return Err(Error::input(format!("cannot run on {processors} processors"))
+            .help(format!("use 1 to {}", grouped(limits::PROCESSORS))));
+    }
+    let job = Job::new(Layout::flat(processors));
+    Ok(job.run(&mut Store::default(), async |bsp: &mut Bsp| Ok(program(bsp).await))?.outputs)
+}

@@ -1,0 +1,114 @@
+//! Sets each simulated superstep beside its formula.
+
+use std::collections::{HashMap, VecDeque};
+
+use crate::cost::{Gap, Machine, Observed, Prediction};
+use crate::network::Timing;
+use crate::results::{Superstep, by_name};
+use crate::trace::{Role, Step};
+
+/// A row for each superstep that ran, then one for each formula foreseen in vain.
+///
+/// The k-th superstep of a name meets the k-th formula of that name. Without `formulas`, each is
+/// predicted from its own w and h. A run of over `most_rows` supersteps is summed in blocks.
+pub(super) fn supersteps(
+    steps: &[Step],
+    timings: &[Timing],
+    formulas: &[Prediction],
+    machine: Machine,
+    most_rows: usize,
+) -> Vec<Superstep> {
+    let mut unused: Vec<u64> = formulas.iter().map(|formula| formula.repeat).collect();
+    let mut queues: HashMap<&str, VecDeque<usize>> = HashMap::new();
+    for (index, formula) in formulas.iter().enumerate() {
+        queues.entry(&formula.name).or_default().push_back(index);
+    }
+    let mut next_formula = |name: &str| {
+        let queue = queues.get_mut(name)?;
+        let index = *queue.front()?;
+        unused[index] -= 1;
+        if unused[index] == 0 {
+            queue.pop_front();
+        }
+        Some(&formulas[index])
+    };
+    let mut row = |step: &Step, timing: &Timing| {
+        let observed = observed(timing);
+        let own = Prediction {
+            w_s: observed.work,
+            h_bytes: observed.h,
+            disk_s: observed.disk,
+            ..Prediction::default()
+        };
+        let formula = match step.role {
+            Role::Recovery => None,
+            _ if formulas.is_empty() => Some(&own),
+            _ => next_formula(&step.name),
+        };
+        row(step, timing, formula, machine)
+    };
+
+    let block = if steps.len() <= most_rows { 1 } else { (4 * steps.len()).div_ceil(most_rows) };
+    let mut rows = Vec::new();
+    for (steps, timings) in steps.chunks(block).zip(timings.chunks(block)) {
+        let each: Vec<Superstep> =
+            steps.iter().zip(timings).map(|(step, timing)| row(step, timing)).collect();
+        rows.extend(if block == 1 { each } else { by_name(&each) });
+    }
+    let in_vain = formulas.iter().zip(unused).filter(|(_, times)| *times > 0);
+    rows.extend(by_name(
+        &in_vain
+            .map(|(formula, times)| foreseen_in_vain(formula, times, machine))
+            .collect::<Vec<_>>(),
+    ));
+    rows
+}
+
+fn observed(timing: &Timing) -> Observed {
+    let Timing { work, on_links, communication, barrier, disk, faults, volume, .. } = *timing;
+    Observed { work, h: volume.h as f64, on_links, communication, barrier, disk, faults }
+}
+
+fn row(step: &Step, timing: &Timing, formula: Option<&Prediction>, machine: Machine) -> Superstep {
+    let (observed, measured_s) = (observed(timing), timing.total());
+    let predicted = formula.map(|formula| formula.terms(machine)).unwrap_or_default();
+    let lost = step.role == Role::Recovery;
+    Superstep {
+        name: step.name.to_string(),
+        count: 1,
+        w_s: timing.work,
+        h_bytes: timing.volume.h,
+        bytes: timing.volume.bytes,
+        messages: timing.volume.messages,
+        predicted_s: predicted.total(),
+        measured_s,
+        gap: match formula {
+            Some(formula) => Gap::between(formula, machine, &observed),
+            None if lost => Gap { faults: measured_s, ..Gap::default() },
+            None => {
+                Gap { steps: measured_s - timing.faults, faults: timing.faults, ..Gap::default() }
+            }
+        },
+        predicted_h_bytes: formula.map_or(0.0, |formula| formula.h_bytes),
+        predicted,
+        measured: if lost {
+            Observed { faults: measured_s, ..Observed::default() }
+        } else {
+            observed
+        }
+        .terms(),
+        ..Superstep::default()
+    }
+}
+
+fn foreseen_in_vain(formula: &Prediction, times: u64, machine: Machine) -> Superstep {
+    let predicted = formula.terms(machine).times(times as f64);
+    Superstep {
+        name: formula.name.clone(),
+        predicted_s: predicted.total(),
+        gap: Gap { steps: -predicted.total(), ..Gap::default() },
+        predicted_h_bytes: formula.h_bytes * times as f64,
+        predicted,
+        ..Superstep::default()
+    }
+}

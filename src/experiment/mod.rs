@@ -1,0 +1,13 @@
+//! Turns a scenario into results: runs its kernel, prices the traces and explains the outcome.
+
+mod compare;
+mod detail;
+mod pricing;
+pub(crate) mod probe;
+mod real;
+mod simulation;
+mod study;
+mod verdict;
+
+pub(crate) use real::run_on_threads;
+pub(crate) use simulation::{Options, simulate};

@@ -1,0 +1,184 @@
+//! From the traces of one run's repeats to its entry in the results.
+
+use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::statistics::Statistics;
+
+use super::{compare, verdict};
+use crate::cluster::{OperationCosts, Placement};
+use crate::cost::{self, Formula, Gap, Machine, Prediction};
+use crate::error::{Error, Result};
+use crate::network::{Simulator, Timing};
+use crate::results::{Basis, Detail, Facts, Run, speedup};
+use crate::scenario::Point;
+use crate::trace::Trace;
+
+/// A mean over repeats, and half the width of its 95% confidence interval.
+#[derive(Debug, Clone, Copy, Default)]
+struct Estimate {
+    mean: f64,
+    ci95: f64,
+}
+
+impl Estimate {
+    fn of(samples: &[f64]) -> Self {
+        let count = samples.len() as f64;
+        let ci95 = if samples.len() < 2 {
+            0.0
+        } else {
+            student_95(count - 1.0) * samples.std_dev() / count.sqrt()
+        };
+        Self { mean: samples.iter().sum::<f64>() / count, ci95 }
+    }
+
+    fn relative_error(self) -> f64 {
+        if self.mean > 0.0 { self.ci95 / self.mean } else { 0.0 }
+    }
+}
+
+/// The two-sided 95% point of Student's t, rounded so that it is the same on every system.
+pub(crate) fn student_95(freedom: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, freedom).map_or(0.0, |t| (t.inverse_cdf(0.975) * 1e3).round() / 1e3)
+}
+
+/// A program as it ran on one layout.
+pub(super) struct Recorded {
+    /// One for each repeat under the timed clock, otherwise one.
+    pub traces: Vec<Trace>,
+    pub formulas: Vec<Formula>,
+    pub facts: Facts,
+}
+
+/// What all the runs of one sweep point share.
+pub(super) struct Pricing<'a> {
+    index: usize,
+    point: &'a Point,
+    costs: OperationCosts,
+    baseline: Estimate,
+    predicted_baseline: f64,
+}
+
+impl<'a> Pricing<'a> {
+    /// `probed` replaces the model's costs of operations in the prediction.
+    pub fn new(
+        index: usize,
+        point: &'a Point,
+        probed: &OperationCosts,
+        baseline: &Recorded,
+    ) -> Result<Self> {
+        let mut costs = point.cluster.operations.clone();
+        costs.extend(probed);
+        let steady = point.cluster.steady();
+        let placement = steady.place(1)?;
+        let (measured, _) = simulate(point, &placement, &baseline.traces, None)?;
+        let formulas = cost::predict(&baseline.formulas, &placement, &costs)?;
+        let predicted_baseline = if formulas.is_empty() {
+            measured.mean
+        } else {
+            Prediction::sum(&formulas, Machine::default()).total()
+        };
+        Ok(Self { index, point, costs, baseline: measured, predicted_baseline })
+    }
+
+    pub fn point(&self) -> &'a Point {
+        self.point
+    }
+
+    pub fn run(&self, recorded: &Recorded, most_rows: usize, detailed: bool) -> Result<Run> {
+        let trace = &recorded.traces[0];
+        let placement = self.point.cluster.place(trace.processors)?;
+        let machine = Machine::of(&placement);
+        let formulas = cost::predict(&recorded.formulas, &placement, &self.costs)?;
+        let mut detail = detailed.then(|| Detail::of(trace));
+        let (measured, timings) =
+            simulate(self.point, &placement, &recorded.traces, detail.as_mut())?;
+        let supersteps = compare::supersteps(&trace.steps, &timings, &formulas, machine, most_rows);
+        let predicted_s = supersteps.iter().map(|step| step.predicted_s).sum();
+        let measured_speedup = speedup(self.baseline.mean, measured.mean);
+        let mut gap = Gap::default();
+        supersteps.iter().for_each(|step| gap += step.gap);
+        let mut run = Run {
+            processors: trace.processors,
+            sweep: self.point.sweep.clone(),
+            verified: true,
+            facts: recorded.facts.clone(),
+            predicted_s,
+            measured_s: measured.mean,
+            measured_ci95_s: measured.ci95,
+            predicted_speedup: speedup(self.predicted_baseline, predicted_s),
+            measured_speedup,
+            measured_speedup_ci95: measured_speedup
+                * libm::hypot(measured.relative_error(), self.baseline.relative_error()),
+            predicted_baseline_s: self.predicted_baseline,
+            measured_baseline_s: self.baseline.mean,
+            prediction: if formulas.is_empty() { Basis::OwnRun } else { Basis::Formulas },
+            g_s_per_byte: machine.g,
+            l_s: machine.l,
+            predicted: supersteps.iter().map(|step| step.predicted).sum(),
+            measured: supersteps.iter().map(|step| step.measured).sum(),
+            gap,
+            verdict: Vec::new(),
+            supersteps,
+            point: self.index,
+            cluster: self.point.cluster.clone(),
+            formulas,
+            detail,
+        };
+        run.verdict = verdict::of_run(&run);
+        Ok(run)
+    }
+}
+
+/// The whole time over the repeats, and each superstep's mean timing.
+fn simulate(
+    point: &Point,
+    placement: &Placement<'_>,
+    traces: &[Trace],
+    mut detail: Option<&mut Detail>,
+) -> Result<(Estimate, Vec<Timing>)> {
+    let random = placement.cluster.noise > 0.0 || placement.cluster.mtbf.is_some();
+    let repeats = if random { point.settings.repeats as usize } else { traces.len() };
+    let mut simulator = Simulator::new(placement);
+    let (mut totals, mut means) = (Vec::new(), Vec::<Timing>::new());
+    for (repeat, trace) in traces.iter().cycle().take(repeats).enumerate() {
+        let mut detail = detail.take();
+        let timings = simulator.price(
+            trace,
+            point.settings.seed,
+            repeat as u64,
+            |index, timing, progress| {
+                detail.iter_mut().for_each(|detail| detail.add(trace, index, timing, &progress));
+            },
+        )?;
+        totals.push(timings.iter().map(Timing::total).sum());
+        if repeat == 0 {
+            means = timings;
+        } else if means.len() == timings.len() {
+            means
+                .iter_mut()
+                .zip(&timings)
+                .for_each(|(mean, timing)| mean.blend(timing, 1.0 / (repeat + 1) as f64));
+        } else {
+            return Err(Error::failed(format!(
+                "the kernel took {} supersteps in one repeat and {} in another",
+                means.len(),
+                timings.len()
+            ))
+            .help("draw its random numbers from the scenario's seed, or set repeats = 1"));
+        }
+    }
+    Ok((Estimate::of(&totals), means))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_interval_is_students() {
+        // The deviation is sqrt(2.5), and tables give t = 2.776 for 4 degrees of freedom.
+        let estimate = Estimate::of(&[1.0, 2.0, 3.0, 4.0, 5.0]);
+        assert_eq!(estimate.mean, 3.0);
+        assert!((estimate.ci95 - 2.776 * 0.5f64.sqrt()).abs() < 1e-12);
+        assert_eq!(Estimate::of(&[2.0]).ci95, 0.0);
+    }
+}

@@ -1,0 +1,94 @@
+//! Runs a scenario's kernel once, by the wall clock, with nothing simulated.
+
+use std::path::Path;
+
+use super::study;
+use crate::engine::{Job, Timer, host_threads};
+use crate::error::Result;
+use crate::kernels::Verified;
+use crate::results::FORMAT;
+use crate::results::real::{RealResults, RealRun, RealStep};
+use crate::scenario::{Point, Scenario};
+use crate::trace::{Store, Volume};
+
+/// Runs the first point of the sweep on this machine's threads.
+///
+/// Of several processor counts it takes the largest that has a thread each, or else the smallest.
+pub(crate) fn run_on_threads(
+    scenario: &Scenario,
+    threads: Option<usize>,
+    output: &Path,
+) -> Result<RealResults> {
+    let attempt = || {
+        let point = &scenario.points[0];
+        let loaded = scenario.load(point, None)?;
+        let threads = threads.unwrap_or(host_threads());
+        let counts = point.processors(loaded.processors);
+        let processors = counts.iter().copied().rfind(|&p| p <= threads).unwrap_or(counts[0]);
+        let layout = point.cluster.place(processors)?.layout;
+        study::check_memory(&loaded, point, &layout)?;
+        let formulas = loaded.kernel.formulas(&layout)?;
+        let output = point.save.then(|| output.to_owned());
+        let job = Job {
+            timer: Timer::Wall,
+            threads,
+            output,
+            ..study::job(&loaded, point, layout, &formulas)
+        };
+        let mut results = results(
+            scenario,
+            point,
+            "threads",
+            loaded.kernel.run_verified(&job, &mut Store::default(), None)?,
+        );
+        if counts.len() > 1 {
+            results.notes.push(format!("Of the scenario's processor counts this is p = {processors}; --set processors=N picks another."));
+        }
+        if processors > threads {
+            results.notes.push(format!("The {processors} processors took turns on {threads} threads, so this is no cluster's time."));
+        }
+        Ok(results)
+    };
+    attempt().map_err(|error| scenario.locate(error))
+}
+
+fn results(scenario: &Scenario, point: &Point, back_end: &str, verified: Verified) -> RealResults {
+    let Verified { trace, wall, findings } = verified;
+    let supersteps = trace.steps.iter().zip(wall).map(|(step, wall)| {
+        let Volume { h, bytes, messages } = Volume::of(&step.flows, trace.processors);
+        RealStep {
+            name: step.name.to_string(),
+            w_s: wall.work,
+            communication_s: wall.communication,
+            barrier_s: wall.barrier,
+            h_bytes: h,
+            bytes,
+            messages,
+            real_s: wall.work + wall.communication + wall.barrier,
+        }
+    });
+    let supersteps: Vec<RealStep> = supersteps.collect();
+    let mut notes = findings.notes;
+    if scenario.points.len() > 1 {
+        notes.push(
+            "Of the sweep, the first value of each key was run; --set picks another.".to_owned(),
+        );
+    }
+    RealResults {
+        format: FORMAT,
+        title: scenario.title().to_owned(),
+        kernel: point.kind.name.to_owned(),
+        clock: "real".to_owned(),
+        back_end: back_end.to_owned(),
+        scenario: point.resolved(scenario.title(), &[trace.processors]),
+        notes,
+        runs: vec![RealRun {
+            processors: trace.processors,
+            sweep: point.sweep.clone(),
+            verified: true,
+            facts: findings.facts,
+            real_s: supersteps.iter().map(|step| step.real_s).sum(),
+            supersteps,
+        }],
+    }
+}

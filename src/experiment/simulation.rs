@@ -1,0 +1,194 @@
+//! Runs a scenario's whole sweep into results.
+
+use std::path::Path;
+
+use rayon::prelude::*;
+
+use super::pricing::Pricing;
+use super::study::{self, Study};
+use super::verdict;
+use crate::bsp::Layout;
+use crate::engine::READING_COST;
+use crate::error::Result;
+use crate::kernels::Loaded;
+use crate::results::{FORMAT, Findings, Results, Run};
+use crate::scenario::{Clock, Point, Scenario};
+use crate::units::{Seconds, grouped};
+
+/// The rows of supersteps in one run, and in all runs together, beyond which they are summed.
+const ROWS_IN_RUN: usize = 10_000;
+const ROWS_IN_ALL: usize = 200_000;
+/// The sweep points, from the first, whose runs keep a timeline.
+const DETAILED_RUNS: usize = 256;
+/// Work shorter than this many readings of the CPU clock is mostly noise.
+const SHORTEST_TIMED: f64 = 20.0;
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options<'a> {
+    /// The host's threads to use, if the user has chosen.
+    pub threads: Option<usize>,
+    /// Where a kernel with `save = true` puts its product.
+    pub output: Option<&'a Path>,
+    /// Told the runs done, the runs in all, and what comes next.
+    pub progress: Option<&'a dyn Fn(usize, usize, &str)>,
+}
+
+/// The sweep points that share their traces.
+struct Group {
+    points: Vec<usize>,
+    /// Each layout, with the positions in `points` of those that have it.
+    layouts: Vec<(Layout, Vec<usize>)>,
+    /// Kept from the check only for the first group, as inputs may be large.
+    loaded: Option<Loaded>,
+}
+
+/// Predicts, runs, verifies and prices every point of `scenario`.
+pub(crate) fn simulate(scenario: &Scenario, options: Options<'_>) -> Result<Results> {
+    sweep(scenario, &scenario.points, options).map_err(|error| scenario.locate(error))
+}
+
+/// As `simulate`, for `points` made with `Scenario::point_with`.
+pub(crate) fn sweep(
+    scenario: &Scenario,
+    points: &[Point],
+    options: Options<'_>,
+) -> Result<Results> {
+    let groups = plan(scenario, points)?;
+    let total: usize =
+        groups.iter().flat_map(|group| &group.layouts).map(|(_, users)| users.len()).sum();
+    let most_rows = (ROWS_IN_ALL / total).clamp(64, ROWS_IN_RUN);
+    let (mut runs, mut findings) = (Vec::new(), Vec::new());
+    let tell = |done: usize, next: &str| {
+        options.progress.iter().for_each(|progress| progress(done, total, next))
+    };
+    for group in groups {
+        let first = &points[group.points[0]];
+        let loaded = group.loaded.map_or_else(|| scenario.load(first, None), Ok)?;
+        let mut study = Study::new(&loaded, first, options.threads);
+        tell(runs.len(), "baseline");
+        let (probed, baseline) = (study.probe()?, study.baseline()?);
+        let pricings = group
+            .points
+            .iter()
+            .map(|&index| Pricing::new(index, &points[index], &probed, &baseline));
+        let pricings = pricings.collect::<Result<Vec<_>>>()?;
+        let focus = group.layouts.iter().rposition(|(_, users)| group.points[users[0]] == 0);
+        for (position, (layout, users)) in group.layouts.iter().enumerate() {
+            tell(runs.len(), &format!("p = {}", grouped(layout.processors())));
+            let in_focus = focus == Some(position);
+            let (recorded, found) =
+                study.record(layout, options.output.filter(|_| in_focus && first.save))?;
+            findings.insert(if in_focus { 0 } else { findings.len() }, found);
+            let price = |&user: &usize| {
+                let pricing = &pricings[user];
+                let detailed =
+                    group.points[user] * pricing.point().processors(None).len() < DETAILED_RUNS;
+                pricing.run(&recorded, most_rows, detailed)
+            };
+            runs.extend(
+                users
+                    .par_iter()
+                    .map(price)
+                    .collect::<Vec<_>>()
+                    .into_iter()
+                    .collect::<Result<Vec<_>>>()?,
+            );
+        }
+    }
+    runs.sort_by_key(|run| (run.point, run.processors));
+    Ok(assemble(scenario, points, runs, findings))
+}
+
+/// Groups the points, and finds whatever would stop any of them before anything runs.
+fn plan(scenario: &Scenario, points: &[Point]) -> Result<Vec<Group>> {
+    let mut groups: Vec<Group> = Vec::new();
+    for (index, point) in points.iter().enumerate() {
+        match groups.iter_mut().find(|group| study::same_runs(&points[group.points[0]], point)) {
+            Some(group) => group.points.push(index),
+            None => groups.push(Group { points: vec![index], layouts: Vec::new(), loaded: None }),
+        }
+    }
+    for (number, group) in groups.iter_mut().enumerate() {
+        let loaded = scenario.load(&points[group.points[0]], None)?;
+        for (position, point) in group.points.iter().map(|&index| &points[index]).enumerate() {
+            for processors in point.processors(loaded.processors) {
+                let layout = point.cluster.place(processors)?.layout;
+                if let Some((_, users)) =
+                    group.layouts.iter_mut().find(|(known, _)| *known == layout)
+                {
+                    users.push(position);
+                } else {
+                    study::check_memory(&loaded, point, &layout)?;
+                    group.layouts.push((layout, vec![position]));
+                }
+            }
+        }
+        group.loaded = (number == 0).then_some(loaded);
+    }
+    Ok(groups)
+}
+
+/// `findings` start with those of the run in focus.
+fn assemble(
+    scenario: &Scenario,
+    points: &[Point],
+    runs: Vec<Run>,
+    findings: Vec<Findings>,
+) -> Results {
+    let names = |name: fn(&Point) -> &'static str| {
+        distinct(points.iter().map(name), |name| *name).join(" and ")
+    };
+    let processors: Vec<usize> =
+        runs.iter().filter(|run| run.point == 0).map(|run| run.processors).collect();
+    let mut results = Results {
+        format: FORMAT,
+        title: scenario.title().to_owned(),
+        kernel: names(|point| point.kind.name),
+        clock: names(|point| point.settings.clock.name()),
+        baseline: names(|point| point.settings.baseline.name()),
+        scenario: scenario.resolved(&processors),
+        verdict: Vec::new(),
+        notes: Vec::new(),
+        warnings: Vec::from_iter(too_short_to_time(points, &runs)),
+        runs,
+        real: Vec::new(),
+        charts: Vec::new(),
+    };
+    results.verdict = verdict::of_results(&results);
+    let one_kernel = results.kernel == points[0].kind.name;
+    let mut summary = if one_kernel { (points[0].kind.summary)(&results) } else { Findings::new() };
+    results.runs[processors.len() - 1].facts.append(&mut summary.facts);
+    let (notes, charts): (Vec<_>, Vec<_>) =
+        [summary].into_iter().chain(findings).map(|found| (found.notes, found.charts)).unzip();
+    results.notes = distinct(notes.into_iter().flatten(), String::clone);
+    results.charts = distinct(charts.into_iter().flatten(), |chart| chart.name.clone());
+    results
+}
+
+/// The first item with each key, in their order.
+fn distinct<T, K: std::hash::Hash + Eq>(
+    items: impl Iterator<Item = T>,
+    key: impl Fn(&T) -> K,
+) -> Vec<T> {
+    let mut seen = std::collections::HashSet::new();
+    items.filter(|item| seen.insert(key(item))).collect()
+}
+
+fn too_short_to_time(points: &[Point], runs: &[Run]) -> Option<String> {
+    let timed = |run: &&Run| {
+        points[run.point].settings.clock == Clock::Timed && !points[run.point].kind.states_work
+    };
+    let mean_work = |run: &Run| {
+        run.measured.w_s * run.cluster.speed
+            / run.supersteps.iter().map(|step| step.count as f64).sum::<f64>()
+    };
+    let run = runs
+        .iter()
+        .filter(timed)
+        .find(|run| mean_work(run) < SHORTEST_TIMED * READING_COST.max(0.5e-6))?;
+    Some(format!(
+        "at p = {} a superstep's work takes {}, which is too short to time well; use larger input or clock = \"counted\"",
+        run.processors,
+        Seconds(mean_work(run))
+    ))
+}

@@ -1,0 +1,128 @@
+//! Runs one kernel with one input: once for each layout, whatever the number of clusters.
+
+use std::path::Path;
+
+use super::pricing::Recorded;
+use super::probe;
+use crate::bsp::Layout;
+use crate::cluster::OperationCosts;
+use crate::cost::Formula;
+use crate::engine::{Job, Timer, host_threads};
+use crate::error::Result;
+use crate::kernels::{Loaded, Reference};
+use crate::limits;
+use crate::results::Findings;
+use crate::scenario::{Baseline, Clock, Point};
+use crate::trace::Store;
+use crate::units::{Bytes, grouped};
+
+/// What the engine holds for each processor: its future, its handle and its part of the lists.
+const PER_PROCESSOR: f64 = 1000.0;
+
+/// Whether two points run the same program on the same input, and so can share their traces.
+pub(super) fn same_runs(a: &Point, b: &Point) -> bool {
+    let how = |point: &Point| {
+        let settings = &point.settings;
+        (
+            point.kind.name,
+            settings.seed,
+            settings.clock,
+            settings.repeats,
+            settings.baseline,
+            settings.max_supersteps,
+        )
+    };
+    how(a) == how(b) && a.kernel == b.kernel
+}
+
+/// Refuses a run that cannot fit in memory.
+pub(super) fn check_memory(loaded: &Loaded, point: &Point, layout: &Layout) -> Result<()> {
+    let needed = loaded.kernel.memory(layout).0 + PER_PROCESSOR * layout.processors() as f64;
+    let what = format!("{} at p = {}", point.kind.name, grouped(layout.processors()));
+    let size = point.kind.size.filter(|size| point.settings.kernel.contains_key(*size));
+    limits::check_memory(Bytes(needed), &what).map_err(|error| {
+        error.or_setting(&size.map_or("processors".to_owned(), |size| format!("kernel.{size}")))
+    })
+}
+
+/// A job that allows for the supersteps which the kernel or the scenario says it needs.
+pub(super) fn job(loaded: &Loaded, point: &Point, layout: Layout, formulas: &[Formula]) -> Job {
+    let mut job = Job::new(layout);
+    let foreseen = formulas.iter().map(Formula::repeats).fold(0, u64::saturating_add);
+    let needed = job.max_supersteps.max(foreseen.saturating_mul(4)).max(loaded.most_supersteps);
+    job.max_supersteps = point.settings.max_supersteps.unwrap_or(needed.min(limits::SUPERSTEPS));
+    job
+}
+
+pub(super) struct Study<'a> {
+    loaded: &'a Loaded,
+    point: &'a Point,
+    threads: Option<usize>,
+    reference: Option<Reference>,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(loaded: &'a Loaded, point: &'a Point, threads: Option<usize>) -> Self {
+        Self { loaded, point, threads, reference: None }
+    }
+
+    fn timed(&self) -> bool {
+        self.point.settings.clock == Clock::Timed && !self.point.kind.states_work
+    }
+
+    fn repeats(&self) -> u32 {
+        if self.timed() { self.point.settings.repeats } else { 1 }
+    }
+
+    fn job(&self, layout: Layout, formulas: &[Formula]) -> Job {
+        let timer = if self.timed() { Timer::Cpu } else { Timer::None };
+        Job {
+            timer,
+            threads: self.threads.unwrap_or(host_threads()),
+            ..job(self.loaded, self.point, layout, formulas)
+        }
+    }
+
+    /// The costs of operations on this machine, where the prediction needs them.
+    pub fn probe(&self) -> Result<OperationCosts> {
+        match self.timed() {
+            true => probe::measure(&*self.loaded.kernel, &self.point.cluster.operations),
+            false => Ok(OperationCosts::new()),
+        }
+    }
+
+    /// Runs what speedup is against. Later runs are also verified against the sequential program.
+    pub fn baseline(&mut self) -> Result<Recorded> {
+        let relative = self.point.settings.baseline == Baseline::OneProcessor;
+        let formulas = self.loaded.kernel.sequential_formulas()?;
+        let job = self.job(Layout::flat(1), &formulas);
+        let (mut traces, mut store) = (Vec::new(), Store::default());
+        for _ in 0..if relative { 1 } else { self.repeats() } {
+            let (trace, reference) = self.loaded.kernel.run_sequential(&job, &mut store)?;
+            traces.push(trace);
+            self.reference = Some(reference);
+        }
+        if relative {
+            return self.record(&job.layout, None).map(|(recorded, _)| recorded);
+        }
+        Ok(Recorded { traces, formulas, facts: Default::default() })
+    }
+
+    /// Runs and verifies every repeat on `layout`. The first saves its product to `output`.
+    pub fn record(&self, layout: &Layout, output: Option<&Path>) -> Result<(Recorded, Findings)> {
+        let formulas = self.loaded.kernel.formulas(layout)?;
+        let mut job =
+            Job { output: output.map(Path::to_owned), ..self.job(layout.clone(), &formulas) };
+        let (mut traces, mut store, mut findings) = (Vec::new(), Store::default(), Findings::new());
+        for _ in 0..self.repeats() {
+            let verified =
+                self.loaded.kernel.run_verified(&job, &mut store, self.reference.as_ref())?;
+            if traces.is_empty() {
+                findings = verified.findings;
+            }
+            traces.push(verified.trace);
+            job.output = None;
+        }
+        Ok((Recorded { traces, formulas, facts: std::mem::take(&mut findings.facts) }, findings))
+    }
+}

@@ -1,0 +1,126 @@
+//! What a kernel consists of: settings, a program, a check and, if it likes, formulas.
+
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::bsp::{Bsp, Layout};
+use crate::cost::Formula;
+use crate::error::Result;
+use crate::results::Findings;
+use crate::units::Bytes;
+
+/// A BSP program that scenarios can name. `docs/tutorial.md` builds one step by step.
+///
+/// Processors share only `&self`; all other data moves through the [`Bsp`] handle.
+pub trait Kernel: Sized + Send + Sync + 'static {
+    /// What `kernel.name` is in a scenario.
+    const NAME: &'static str;
+
+    /// The other keys under `[kernel]`, apart from `save`.
+    type Settings: Serialize + DeserializeOwned;
+
+    /// What a processor hands to [`verify`](Self::verify). Keep it small: under MPI it travels.
+    type Digest: Serialize + DeserializeOwned + Send + Sync + 'static;
+
+    /// Checks the settings and opens the input. Large generated input is made in `run` instead.
+    fn new(settings: Self::Settings, context: &Context) -> Result<Self>;
+
+    /// The program that every processor runs. Write it as an `async fn`.
+    fn run(&self, bsp: &mut Bsp) -> impl Future<Output = Result<Self::Digest>>;
+
+    /// Checks the output, given each processor's digest.
+    ///
+    /// `sequential` is the digest of the sequential program, which a real run does without.
+    fn verify(
+        &self,
+        digests: &[Self::Digest],
+        sequential: Option<&Self::Digest>,
+    ) -> Result<Findings>;
+
+    /// The best program for one processor, which speedup is against. By default, `run`.
+    fn sequential(&self, bsp: &mut Bsp) -> impl Future<Output = Result<Self::Digest>> {
+        self.run(bsp)
+    }
+
+    /// The closed formulas of each superstep. Without any, the run's own w and h are used.
+    fn formulas(&self, _layout: &Layout) -> Result<Vec<Formula>> {
+        Ok(Vec::new())
+    }
+
+    /// The formulas of [`sequential`](Self::sequential). By default, those of one processor.
+    fn sequential_formulas(&self) -> Result<Vec<Formula>> {
+        self.formulas(&Layout::flat(1))
+    }
+
+    /// The same kernel on other input that takes some milliseconds.
+    ///
+    /// Under the timed clock it tells the prediction what operations cost on this machine.
+    /// Without one, the model's costs are used.
+    fn probe(&self) -> Option<Self> {
+        None
+    }
+
+    /// Roughly the memory that a run needs, so that one that cannot fit is refused at once.
+    fn memory(&self, _layout: &Layout) -> Bytes {
+        Bytes(0.0)
+    }
+
+    /// Called before runs on `layout`, at no cost in time: to plan, or to refuse the layout.
+    fn prepare(&self, _layout: &Layout) -> Result<()> {
+        Ok(())
+    }
+
+    /// Writes the product into `folder` under `save = true`, once the digests are verified.
+    ///
+    /// This is the run in which [`Bsp::output`] is set.
+    fn save(&self, _digests: &[Self::Digest], _folder: &Path) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// What a kernel may know of its scenario.
+#[derive(Debug, Clone, Default)]
+pub struct Context {
+    pub(crate) seed: u64,
+    pub(crate) folder: PathBuf,
+    /// Under MPI, the one processor that this process runs, and the number of them all.
+    pub(crate) rank: Option<(usize, usize)>,
+}
+
+impl Context {
+    /// The scenario's `seed`.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// A path from the settings, which is relative to the scenario file.
+    pub fn path(&self, path: impl AsRef<Path>) -> PathBuf {
+        self.folder.join(path)
+    }
+}
+
+/// What the kernels of this crate can do besides.
+pub(crate) trait BuiltIn: Kernel<Settings: schemars::JsonSchema> {
+    /// The key that holds the size of the problem, n.
+    const SIZE: Option<&'static str>;
+
+    /// Whether all its work is stated rather than done, so that there is nothing to time.
+    const STATES_WORK: bool = false;
+
+    /// The one processor count that the input is made for, if there is one.
+    fn processors(&self) -> Option<usize> {
+        None
+    }
+
+    /// The most supersteps that it can need, where its formulas may foresee far fewer.
+    fn most_supersteps(&self) -> u64 {
+        0
+    }
+
+    /// Notes and charts about all runs together. Its facts are added to the run in focus.
+    fn summary(_results: &crate::results::Results) -> Findings {
+        Findings::new()
+    }
+}

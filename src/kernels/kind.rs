@@ -1,0 +1,159 @@
+//! Kernels with their types erased, so that a scenario can choose one by name.
+
+use std::any::Any;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use toml::Table;
+
+use super::kernel::{BuiltIn, Context, Kernel};
+use crate::bsp::{Bsp, Layout};
+use crate::cost::Formula;
+use crate::engine::{Finished, Job, WallTimes};
+use crate::error::{Error, Result};
+use crate::files::document::typed;
+use crate::results::{Findings, Results};
+use crate::trace::{Store, Trace};
+use crate::units::Bytes;
+
+/// A kernel that scenarios can name.
+#[derive(Clone, Copy)]
+pub(crate) struct Kind {
+    pub name: &'static str,
+    /// The key that holds the size of the problem.
+    pub size: Option<&'static str>,
+    pub states_work: bool,
+    /// Checks the `[kernel]` keys, and returns them with the defaults filled in.
+    pub resolve: fn(&Table) -> Result<Table>,
+    pub load: fn(&Table, &Context) -> Result<Loaded>,
+    pub summary: fn(&Results) -> Findings,
+    pub schema: Option<fn(&mut SchemaGenerator) -> Schema>,
+}
+
+/// A kernel with its settings and input.
+pub(crate) struct Loaded {
+    pub kernel: Box<dyn AnyKernel>,
+    /// See the methods of `BuiltIn` with these names.
+    pub processors: Option<usize>,
+    pub most_supersteps: u64,
+}
+
+impl Kind {
+    pub const fn of<K: Kernel>() -> Self {
+        Self {
+            name: K::NAME,
+            size: None,
+            states_work: false,
+            resolve: |keys| {
+                Table::try_from(typed::<K::Settings>(keys, "kernel")?).map_err(|cause| {
+                    Error::setting("kernel", format!("the settings cannot be stored: {cause}"))
+                })
+            },
+            load: |keys, context| {
+                Ok(Loaded {
+                    kernel: Box::new(open::<K>(keys, context)?),
+                    processors: None,
+                    most_supersteps: 0,
+                })
+            },
+            summary: |_| Findings::new(),
+            schema: None,
+        }
+    }
+
+    pub const fn built_in<K: BuiltIn>() -> Self {
+        Self {
+            size: K::SIZE,
+            states_work: K::STATES_WORK,
+            load: |keys, context| {
+                let kernel = open::<K>(keys, context)?;
+                Ok(Loaded {
+                    processors: kernel.processors(),
+                    most_supersteps: kernel.most_supersteps(),
+                    kernel: Box::new(kernel),
+                })
+            },
+            summary: K::summary,
+            schema: Some(K::Settings::json_schema),
+            ..Self::of::<K>()
+        }
+    }
+}
+
+fn open<K: Kernel>(keys: &Table, context: &Context) -> Result<K> {
+    let blamed = if keys.contains_key("input") { "kernel.input" } else { "kernel" };
+    K::new(typed(keys, "kernel")?, context).map_err(|error| error.or_setting(blamed))
+}
+
+/// The digest of a kernel's sequential program.
+pub(crate) struct Reference(Box<dyn Any + Send + Sync>);
+
+/// A run whose output has been found correct.
+pub(crate) struct Verified {
+    pub trace: Trace,
+    pub wall: Vec<WallTimes>,
+    pub findings: Findings,
+}
+
+/// The methods of `Kernel`, in a form that can stand behind a pointer.
+pub(crate) trait AnyKernel: Send + Sync {
+    /// Runs the program, verifies the output and, if the job has a folder for it, saves it.
+    fn run_verified(
+        &self,
+        job: &Job,
+        store: &mut Store,
+        reference: Option<&Reference>,
+    ) -> Result<Verified>;
+    fn run_sequential(&self, job: &Job, store: &mut Store) -> Result<(Trace, Reference)>;
+    fn formulas(&self, layout: &Layout) -> Result<Vec<Formula>>;
+    fn sequential_formulas(&self) -> Result<Vec<Formula>>;
+    fn probe(&self) -> Option<Box<dyn AnyKernel>>;
+    fn memory(&self, layout: &Layout) -> Bytes;
+}
+
+impl<K: Kernel> AnyKernel for K {
+    fn run_verified(
+        &self,
+        job: &Job,
+        store: &mut Store,
+        reference: Option<&Reference>,
+    ) -> Result<Verified> {
+        self.prepare(&job.layout)?;
+        let Finished { outputs, trace, wall } =
+            job.run(store, async |bsp: &mut Bsp| self.run(bsp).await)?;
+        let findings = self
+            .verify(&outputs, reference.and_then(|reference| reference.0.downcast_ref()))
+            .map_err(|error| {
+                error.context(format_args!(
+                    "the output of {} at p = {} is wrong",
+                    K::NAME,
+                    trace.processors
+                ))
+            })?;
+        if let Some(folder) = &job.output {
+            self.save(&outputs, folder)?;
+        }
+        Ok(Verified { trace, wall, findings })
+    }
+
+    fn run_sequential(&self, job: &Job, store: &mut Store) -> Result<(Trace, Reference)> {
+        self.prepare(&job.layout)?;
+        let mut finished = job.run(store, async |bsp: &mut Bsp| self.sequential(bsp).await)?;
+        Ok((finished.trace, Reference(Box::new(finished.outputs.swap_remove(0)))))
+    }
+
+    fn formulas(&self, layout: &Layout) -> Result<Vec<Formula>> {
+        Kernel::formulas(self, layout)
+    }
+
+    fn sequential_formulas(&self) -> Result<Vec<Formula>> {
+        Kernel::sequential_formulas(self)
+    }
+
+    fn probe(&self) -> Option<Box<dyn AnyKernel>> {
+        Some(Box::new(Kernel::probe(self)?))
+    }
+
+    fn memory(&self, layout: &Layout) -> Bytes {
+        Kernel::memory(self, layout)
+    }
+}

@@ -1,0 +1,200 @@
+//! The keys to sort: generated from a seed, or read from the user's file.
+
+use std::ops::Range;
+use std::path::Path;
+
+use rand_chacha::ChaCha8Rng;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Error, Result, quoted};
+use crate::files::table::Table;
+use crate::files::{self, number};
+use crate::limits;
+use crate::random::{generate, open_unit};
+
+/// How generated keys are spread.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Distribution {
+    /// Evenly between 0 and 1.
+    #[default]
+    Uniform,
+    /// With mean 0 and deviation 1.
+    Normal,
+    /// Whole numbers from 1 to n, where k comes up in proportion to 1/k.
+    Zipf,
+    /// Already ascending.
+    Sorted,
+    /// Descending.
+    Reversed,
+    /// One value throughout.
+    #[serde(alias = "equal", alias = "all_equal", alias = "all equal")]
+    AllEqual,
+}
+
+pub(super) enum Keys {
+    Generated {
+        distribution: Distribution,
+        seed: u64,
+    },
+    /// The keys from number `first` on: all of them, or under MPI this process's share.
+    Read {
+        first: u64,
+        keys: Vec<f64>,
+    },
+}
+
+impl Keys {
+    /// The keys numbered `range`, of `count` in all.
+    pub fn slice(&self, range: Range<u64>, count: u64) -> Vec<f64> {
+        match *self {
+            Self::Generated { distribution, seed } => {
+                generate(seed, range, |index, generator| distribution.draw(index, count, generator))
+            }
+            Self::Read { first, ref keys } => {
+                keys[(range.start - first) as usize..(range.end - first) as usize].to_vec()
+            }
+        }
+    }
+}
+
+impl Distribution {
+    fn draw(self, index: u64, count: u64, generator: &mut ChaCha8Rng) -> f64 {
+        let mut unit = || open_unit(generator);
+        match self {
+            Self::Uniform => unit(),
+            Self::Normal => {
+                (-2.0 * libm::log(unit())).sqrt() * libm::cos(std::f64::consts::TAU * unit())
+            }
+            // The floor of a log-uniform draw has weight ln(1 + 1/k); rejection corrects that to 1/k.
+            Self::Zipf => loop {
+                let k = libm::pow(count as f64 + 1.0, unit()).floor();
+                if unit() * k * libm::log1p(1.0 / k) <= std::f64::consts::LN_2 {
+                    break k;
+                }
+            },
+            Self::Sorted => index as f64,
+            Self::Reversed => (count - index) as f64,
+            Self::AllEqual => 1.0,
+        }
+    }
+}
+
+/// The numbers in a file: one a line, or those in `column` of a table. Also returns a note on
+/// any heading that was passed over.
+pub(super) fn read(path: &Path, column: Option<&str>) -> Result<(Vec<f64>, Option<String>)> {
+    // Adding 0 turns -0 into 0, whose order would otherwise depend on p.
+    let key = |cell: &str| number::real(cell).map(|key| key + 0.0);
+    let mut keys = Vec::new();
+    if let Some(name) = column {
+        let table = Table::read(path, &[name])?;
+        let [column] = table.columns([name]);
+        table.for_each(|row| row.read(column, key).map(|key| keys.push(key)))?;
+        return Ok((keys, None));
+    }
+    let mut heading = None;
+    let text = files::read_text(path, limits::DATA_FILE)?;
+    for (index, line) in text.lines().enumerate() {
+        let cell = line.trim().trim_end_matches([',', ';', '\t']).trim_matches('"');
+        let comment =
+            cell.starts_with('#') && !cell.starts_with("#N/A") && !cell.ends_with(['!', '?']);
+        match key(cell) {
+            Ok(key) => keys.push(key),
+            Err(_) if cell.is_empty() || comment => {}
+            Err(_) if keys.is_empty() && is_heading(cell) => heading = Some((index + 1, cell)),
+            Err(error) if cell.contains([',', ';', '\t', ' ']) => {
+                return Err(error.at_line(path, index + 1).help(
+                    "put one number on each line, with a decimal point and no grouping; for a table, set `kernel.column` to a column's name",
+                ));
+            }
+            Err(error) => return Err(error.at_line(path, index + 1)),
+        }
+    }
+    match heading {
+        Some((line, _)) if keys.is_empty() => Err(Error::input(
+            "the file has text, but no line with just a number",
+        )
+        .at_line(path, line)
+        .help("put one number on each line; for a table, set `kernel.column` to a column's name")),
+        _ => Ok((
+            keys,
+            heading.map(|(line, cell)| {
+                format!(
+                    "The keys start below line {line}, {}, which was taken for a heading.",
+                    quoted(cell)
+                )
+            }),
+        )),
+    }
+}
+
+fn is_heading(cell: &str) -> bool {
+    let missing_value =
+        ["nan", "na", "n/a", "null", "none"].iter().any(|word| cell.eq_ignore_ascii_case(word));
+    cell.starts_with(char::is_alphabetic) && !missing_value
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{scratch_file, seeded};
+
+    fn read_text(text: &str, column: Option<&str>) -> Result<Vec<f64>> {
+        let (_folder, path) = scratch_file("keys.txt", text);
+        read(&path, column).map(|(keys, _)| keys)
+    }
+
+    #[test]
+    fn saved_forms_give_the_same_keys() {
+        for (text, column) in [
+            ("2.5\n-inf\n1e3", None),
+            ("\u{feff}My keys\r\n\r\nkey\r\n\"2.5\",\r\n# low\r\n-Infinity\r\n 1000 \r\n", None),
+            ("id;Price\n1;2.5\n2;-inf\n;\n3;1000\n", Some("price")),
+        ] {
+            assert_eq!(read_text(text, column).unwrap(), [2.5, f64::NEG_INFINITY, 1e3], "{text:?}");
+        }
+    }
+
+    #[test]
+    fn faults_name_their_line() {
+        for (text, line) in [
+            ("NaN\n1\n", 1),
+            ("1\n\nx\n", 3),
+            ("1\n2,5\n", 2),
+            ("1\n#DIV/0!\n", 2),
+            ("a,b\n1,2\n", 2),
+        ] {
+            let message = read_text(text, None).unwrap_err().to_string();
+            assert!(message.contains(&format!("keys.txt:{line}")), "{text:?}: {message}");
+        }
+    }
+
+    #[test]
+    fn generated_keys_do_not_depend_on_the_split() {
+        let keys = Keys::Generated { distribution: Distribution::Zipf, seed: 3 };
+        assert_eq!(
+            keys.slice(0..900, 900),
+            [keys.slice(0..301, 900), keys.slice(301..900, 900)].concat()
+        );
+    }
+
+    #[test]
+    fn zipf_draws_1_twice_as_often_as_2() {
+        let keys = Keys::Generated { distribution: Distribution::Zipf, seed: 1 }
+            .slice(0..200_000, 200_000);
+        let times = |value| keys.iter().filter(|&&key| key == value).count() as f64;
+        assert!((times(1.0) / times(2.0) - 2.0).abs() < 0.08);
+    }
+
+    proptest! {
+        #![proptest_config(seeded(128))]
+
+        #[test]
+        fn damaged_files_never_yield_nan(text in "([-0-9.,e\"# ]{0,5}|nan|inf|é)(\n([-0-9.,e\"# ]{0,5}|nan|inf)){0,4}") {
+            prop_assert!(read_text(&text, None).unwrap_or_default().iter().all(|key| !key.is_nan()));
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! The `superstep` command.
+
+fn main() -> std::process::ExitCode {
+    superstep::Cli::new().main()
+}

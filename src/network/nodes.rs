@@ -1,0 +1,116 @@
+//! What happens inside the nodes: work on shared cores and a shared bus, noise, and disks.
+
+use rand_chacha::ChaCha8Rng;
+use statrs::distribution::{ContinuousCDF, Exp, LogNormal};
+
+use super::lanes::Lanes;
+use crate::cluster::{Cluster, Noise, Placement};
+use crate::random::open_unit;
+use crate::trace::{Resource, Usage};
+
+/// When each group of processors finishes its work, and how long its disk takes.
+#[derive(Debug, Clone)]
+pub(super) struct Load {
+    pub work: Lanes,
+    pub disk: Lanes,
+    /// How long reading back what was written would take.
+    pub reread: f64,
+}
+
+/// One processor's work before it meets its neighbours.
+struct Demand {
+    processor: usize,
+    seconds: f64,
+    streamed: f64,
+}
+
+pub(super) fn load(
+    placement: &Placement<'_>,
+    usage: &[Usage],
+    timed: bool,
+    noise: &mut ChaCha8Rng,
+) -> Load {
+    let Placement { cluster, layout } = placement;
+    let lanes = Lanes::new(layout.processors());
+    let mut load = Load { work: lanes.clone(), disk: lanes, reread: 0.0 };
+    let node_of = |usage: &Usage| layout.node(usage.processor as usize);
+    let mut demands = Vec::new();
+    for on_node in usage.chunk_by(|a, b| node_of(a) == node_of(b)) {
+        demands.clear();
+        demands.extend(on_node.chunk_by(|a, b| a.processor == b.processor).map(|own| {
+            let processor = own[0].processor as usize;
+            let seconds: f64 = own.iter().map(|usage| seconds(cluster, usage, timed)).sum();
+            let seconds = seconds * stretch(cluster, noise) / placement.speed(processor);
+            Demand { processor, seconds, streamed: total(own, Resource::Streamed) }
+        }));
+        share_cores(placement, &mut demands);
+        share_bus(cluster, &mut demands);
+        demands.iter().for_each(|demand| load.work.raise(demand.processor, demand.seconds));
+
+        let (written, files) =
+            (total(on_node, Resource::DiskWritten), total(on_node, Resource::Files));
+        let disk = cluster.disk_time(total(on_node, Resource::DiskRead), written, files);
+        if disk > 0.0 {
+            layout
+                .on_node(node_of(&on_node[0]))
+                .for_each(|processor| load.disk.raise(processor, disk));
+            load.reread = load.reread.max(cluster.disk_time(written, 0.0, files));
+        }
+    }
+    load
+}
+
+fn total(usage: &[Usage], resource: Resource) -> f64 {
+    usage
+        .iter()
+        .filter(|usage| usage.resource == resource)
+        .fold(0.0, |total, usage| total + usage.amount)
+}
+
+fn seconds(cluster: &Cluster, usage: &Usage, timed: bool) -> f64 {
+    match usage.resource {
+        Resource::Cpu | Resource::Stated => usage.amount,
+        Resource::Counted(operation) if !timed => usage.amount * cluster.operations[&operation].0,
+        _ => 0.0,
+    }
+}
+
+/// The factor by which noise lengthens one processor's work.
+fn stretch(cluster: &Cluster, generator: &mut ChaCha8Rng) -> f64 {
+    if cluster.noise == 0.0 {
+        return 1.0;
+    }
+    let quantile = open_unit(generator);
+    let draw = match cluster.noise_distribution {
+        Noise::Exponential => Exp::new(1.0).map_or(1.0, |unit| unit.inverse_cdf(quantile)),
+        Noise::LogNormal => {
+            LogNormal::new(-0.5, 1.0).map_or(1.0, |unit| unit.inverse_cdf(quantile))
+        }
+        Noise::Uniform => 2.0 * quantile,
+    };
+    // Systems disagree in the last bit of a logarithm, and results must not.
+    1.0 + cluster.noise * (draw * 1e4).round() / 1e4
+}
+
+/// Processors on one core run one after another.
+fn share_cores(placement: &Placement<'_>, demands: &mut [Demand]) {
+    if placement.per_core() > 1 {
+        let mut busy = vec![0.0; placement.cluster.cores_per_node];
+        for demand in demands {
+            let core = &mut busy[demand.processor % placement.cluster.cores_per_node];
+            *core += demand.seconds;
+            demand.seconds = *core;
+        }
+    }
+}
+
+/// Work ends no sooner than its bytes have passed a bus that serves all who still stream equally.
+fn share_bus(cluster: &Cluster, demands: &mut [Demand]) {
+    demands.sort_by(|a, b| a.streamed.total_cmp(&b.streamed));
+    let (mut passed, count) = (0.0, demands.len());
+    for (rank, demand) in demands.iter_mut().enumerate() {
+        let bytes = passed + demand.streamed * (count - rank) as f64;
+        demand.seconds = demand.seconds.max(bytes / cluster.memory_bandwidth.0);
+        passed += demand.streamed;
+    }
+}

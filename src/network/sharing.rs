@@ -1,0 +1,221 @@
+//! Max-min fair sharing of links between flows, and when each flow ends under it.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+/// Up to this many flows, rates are worked out anew whenever a flow ends.
+const EXACT_FLOWS: usize = 300;
+/// Above it, rates hold for this share of the busiest link's whole time.
+const STRIDE: f64 = 1.0 / 8.0;
+/// How often in a stride the capacity that ended flows left is handed on.
+const HANDOVERS: usize = 3;
+/// Flows within this share of their end count as ended; it only absorbs rounding.
+const ROUNDING: f64 = 1e-9;
+
+/// The links that a flow crosses.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Route {
+    links: [u32; 5],
+    length: u8,
+}
+
+impl Route {
+    pub fn new(links: impl IntoIterator<Item = usize>) -> Self {
+        let mut route = Self { links: [0; 5], length: 0 };
+        for link in links {
+            route.links[usize::from(route.length)] = link as u32;
+            route.length += 1;
+        }
+        route
+    }
+
+    pub fn links(&self) -> impl Iterator<Item = usize> {
+        self.links[..usize::from(self.length)].iter().map(|&link| link as usize)
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Method {
+    /// Exact for few flows, approximate for many.
+    Fitting,
+    #[cfg(test)]
+    Exact,
+    #[cfg(test)]
+    Approximate,
+}
+
+/// A flow that has not ended.
+struct Active {
+    route: Route,
+    index: u32,
+    left: f64,
+    rate: f64,
+}
+
+/// When each of the `flows`, a route and its bytes, ends if all start at once.
+pub(super) fn finish_times(
+    capacity: &[f64],
+    flows: impl ExactSizeIterator<Item = (Route, f64)>,
+    method: Method,
+) -> Vec<f64> {
+    let mut finish = vec![0.0; flows.len()];
+    let mut solver = Solver::new(capacity, flows);
+    let exact = match method {
+        Method::Fitting => solver.flows.len() <= EXACT_FLOWS,
+        #[cfg(test)]
+        other => other == Method::Exact,
+    };
+    let stride = if exact { 0.0 } else { STRIDE * solver.busiest_link() };
+    let mut now = 0.0;
+    while !solver.flows.is_empty() {
+        solver.share_fairly();
+        let first_end =
+            solver.flows.iter().map(|flow| flow.left / flow.rate).fold(f64::INFINITY, f64::min);
+        let span = if exact { first_end } else { stride.min(solver.busiest_link()).max(first_end) };
+        solver.advance(span, |flow, after| finish[flow] = now + after);
+        now += span;
+        if span > first_end {
+            for _ in 0..HANDOVERS {
+                solver.hand_over(|flow| finish[flow] = now);
+            }
+        }
+    }
+    finish
+}
+
+struct Solver {
+    capacity: Vec<f64>,
+    flows: Vec<Active>,
+    /// Per link: the bytes that it could still have carried in the latest span.
+    spare: Vec<f64>,
+    /// Per link: the flows on it that have not ended.
+    users: Vec<u32>,
+}
+
+impl Solver {
+    /// Links are numbered afresh, so that those without a flow cost nothing.
+    fn new(capacity: &[f64], flows: impl Iterator<Item = (Route, f64)>) -> Self {
+        let mut numbers = vec![0; capacity.len()];
+        let mut solver =
+            Self { capacity: Vec::new(), flows: Vec::new(), spare: Vec::new(), users: Vec::new() };
+        for (index, (route, bytes)) in flows.enumerate().filter(|(_, (_, bytes))| *bytes > 0.0) {
+            let route = Route::new(route.links().map(|link| {
+                if numbers[link] == 0 {
+                    solver.capacity.push(capacity[link]);
+                    solver.users.push(0);
+                    numbers[link] = solver.capacity.len();
+                }
+                solver.users[numbers[link] - 1] += 1;
+                numbers[link] - 1
+            }));
+            solver.flows.push(Active { route, index: index as u32, left: bytes, rate: 0.0 });
+        }
+        solver
+    }
+
+    /// The least time in which the links could carry what is left.
+    fn busiest_link(&self) -> f64 {
+        let mut load = vec![0.0; self.capacity.len()];
+        for flow in &self.flows {
+            flow.route.links().for_each(|link| load[link] += flow.left);
+        }
+        load.iter().zip(&self.capacity).map(|(load, capacity)| load / capacity).fold(0.0, f64::max)
+    }
+
+    /// Progressive filling: the link with the smallest fair share fixes the rates of its flows.
+    fn share_fairly(&mut self) {
+        let (starts, members) = self.flows_by_link();
+        let (mut free, mut unfixed) = (self.capacity.clone(), self.users.clone());
+        // Positive floats order as their bits do.
+        let entry = |link: usize, share: f64| Reverse((share.to_bits(), link as u32));
+        let used = (0..free.len()).filter(|&link| unfixed[link] > 0);
+        let mut heap: BinaryHeap<_> =
+            used.map(|link| entry(link, free[link] / f64::from(unfixed[link]))).collect();
+        let mut waiting = self.flows.len();
+        self.flows.iter_mut().for_each(|flow| flow.rate = 0.0);
+        while let Some(Reverse((bits, link))) = heap.pop().filter(|_| waiting > 0) {
+            let (queued, link) = (f64::from_bits(bits), link as usize);
+            if unfixed[link] == 0 {
+                continue;
+            }
+            // Shares only grow as other links fix flows, so a stale entry just queues again.
+            let share = (free[link] / f64::from(unfixed[link])).max(queued);
+            if share > queued * (1.0 + ROUNDING) {
+                heap.push(entry(link, share));
+                continue;
+            }
+            for &member in &members[starts[link] as usize..starts[link + 1] as usize] {
+                let flow = &mut self.flows[member as usize];
+                if flow.rate == 0.0 {
+                    flow.rate = queued;
+                    waiting -= 1;
+                    for crossed in flow.route.links() {
+                        free[crossed] -= queued;
+                        unfixed[crossed] -= 1;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Each link's flows, as ranges of one list.
+    fn flows_by_link(&self) -> (Vec<u32>, Vec<u32>) {
+        let mut total = 0;
+        let ends = self.users.iter().chain(&[0]).map(|users| {
+            total += users;
+            total
+        });
+        let mut starts: Vec<u32> = ends.collect();
+        let mut members = vec![0; total as usize];
+        for (index, flow) in self.flows.iter().enumerate().rev() {
+            for link in flow.route.links() {
+                starts[link] -= 1;
+                members[starts[link] as usize] = index as u32;
+            }
+        }
+        (starts, members)
+    }
+
+    /// Lets `span` seconds pass at the present rates, telling `ended` who ended how far in.
+    fn advance(&mut self, span: f64, mut ended: impl FnMut(usize, f64)) {
+        self.spare = self.capacity.iter().map(|capacity| capacity * span).collect();
+        self.flows.retain_mut(|flow| {
+            let needed = flow.left / flow.rate;
+            let goes_on = carry(flow, flow.rate * span, &mut self.spare, &mut self.users);
+            if !goes_on {
+                ended(flow.index as usize, needed);
+            }
+            goes_on
+        });
+    }
+
+    /// Splits each link's spare bytes among its surviving flows; a flow takes its least share.
+    fn hand_over(&mut self, mut ended: impl FnMut(usize)) {
+        let shares: Vec<f64> = self
+            .spare
+            .iter()
+            .zip(&self.users)
+            .map(|(spare, &users)| spare.max(0.0) / f64::from(users.max(1)))
+            .collect();
+        self.flows.retain_mut(|flow| {
+            let share = flow.route.links().map(|link| shares[link]).fold(f64::INFINITY, f64::min);
+            let goes_on = carry(flow, share, &mut self.spare, &mut self.users);
+            if !goes_on {
+                ended(flow.index as usize);
+            }
+            goes_on
+        });
+    }
+}
+
+/// Moves up to `bytes` of a flow. Returns whether any of it is left.
+fn carry(flow: &mut Active, bytes: f64, spare: &mut [f64], users: &mut [u32]) -> bool {
+    let goes_on = flow.left > bytes * (1.0 + ROUNDING);
+    let carried = bytes.min(flow.left);
+    flow.left -= carried;
+    for link in flow.route.links() {
+        spare[link] -= carried;
+        users[link] -= u32::from(!goes_on);
+    }
+    goes_on
+}

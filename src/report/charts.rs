@@ -1,0 +1,229 @@
+//! The charts that every simulation gets.
+
+use std::str::FromStr;
+
+use serde_json::Value;
+
+use crate::cost::Terms;
+use crate::results::chart::{
+    Axis, BarGroup, Body, Chart, Mark, Point, Scale, Series, Stroke, Unit,
+};
+use crate::results::real::RealPoint;
+use crate::results::{Results, Run, by_name, plain};
+use crate::units::{Bytes, Rate, Seconds, grouped};
+
+/// The most names of supersteps that get bars of their own.
+const MOST_NAMES: usize = 7;
+
+/// One quantity of a run: predicted, measured and the latter's error; and its real counterpart.
+struct Quantity {
+    of_run: fn(&Run) -> [f64; 3],
+    of_real: fn(&RealPoint) -> Option<f64>,
+}
+
+pub(crate) fn speedup(results: &Results) -> Chart {
+    let quantity = Quantity {
+        of_run: |run| [run.predicted_speedup, run.measured_speedup, run.measured_speedup_ci95],
+        of_real: |point| Some(point.real_speedup),
+    };
+    let (x, mut series) = curves(results, &quantity);
+    if x == Axis::processors() {
+        let mut counts: Vec<usize> = results.runs.iter().map(|run| run.processors).collect();
+        counts.sort_unstable();
+        series.push(Series::new(
+            "ideal",
+            None,
+            Stroke::Reference,
+            counts.into_iter().map(|p| (p as f64, p as f64)),
+        ));
+    }
+    let y = Axis::new("speedup (times as fast as one processor)", Scale::Log2, Unit::None);
+    let note =
+        if results.focus().has_speedup() { "" } else { "; no work to speed up, so see the times" };
+    let body = Body::Lines {
+        series,
+        marks: vec![Mark::Y(1.0, "below this line one processor wins".to_owned())],
+    };
+    Chart {
+        name: "speedup".to_owned(),
+        title: results.title.clone(),
+        caption: caption(results) + note,
+        x,
+        y,
+        body,
+    }
+}
+
+pub(crate) fn time(results: &Results) -> Chart {
+    let quantity = Quantity {
+        of_run: |run| [run.predicted_s, run.measured_s, run.measured_ci95_s],
+        of_real: |point| point.real_s,
+    };
+    let (x, series) = curves(results, &quantity);
+    let y = Axis::new("time of the whole run", Scale::Log10, Unit::Seconds);
+    let body = Body::Lines { series, marks: Vec::new() };
+    Chart {
+        name: "time".to_owned(),
+        title: results.title.clone(),
+        caption: caption(results),
+        x,
+        y,
+        body,
+    }
+}
+
+fn caption(results: &Results) -> String {
+    let bars = results.runs.iter().any(|run| run.measured_ci95_s > 0.0);
+    let bars = if bars { "; bars are 95% confidence intervals" } else { "" };
+    format!("{}, {} clock, {} baseline{bars}", results.kernel, results.clock, results.baseline)
+}
+
+/// Against p, a colour for each sweep point; or, if there is one p, against the last swept key.
+fn curves(results: &Results, quantity: &Quantity) -> (Axis, Vec<Series>) {
+    let one_count = results.runs.iter().all(|run| run.processors == results.runs[0].processors);
+    let swept =
+        results.runs[0].sweep.keys().next_back().filter(|_| one_count && results.real.is_empty());
+    let (axis, positions, groups): (Axis, Vec<f64>, Vec<&[Run]>) = match swept {
+        Some(key) => {
+            let (mut axis, positions) = swept_axis(
+                key,
+                &results.runs.iter().map(|run| &run.sweep[key]).collect::<Vec<_>>(),
+            );
+            axis.label += &format!(", at p = {}", grouped(results.runs[0].processors));
+            let others = |a: &Run, b: &Run| {
+                a.sweep.iter().all(|(other, value)| other == key || b.sweep[other] == *value)
+            };
+            (axis, positions, results.runs.chunk_by(others).collect())
+        }
+        None => (
+            Axis::processors(),
+            results.runs.iter().map(|run| run.processors as f64).collect(),
+            results.curves().collect(),
+        ),
+    };
+    let mut positions = positions.into_iter();
+    let mut series = Vec::new();
+    for (colour, runs) in groups.iter().enumerate() {
+        let mut values: Vec<([f64; 3], f64)> =
+            runs.iter().map(quantity.of_run).zip(positions.by_ref()).collect();
+        values.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let label = runs[0].label_without(swept.map(String::as_str));
+        let (measured, predicted) =
+            if groups.len() == 1 { ("measured".to_owned(), "predicted") } else { (label, "") };
+        let points = values.iter().map(|&([_, y, error], x)| Point { x, y, error }).collect();
+        series.push(Series {
+            label: measured,
+            colour: Some(colour),
+            stroke: Stroke::Measured,
+            points,
+        });
+        series.push(Series::new(
+            predicted,
+            Some(colour),
+            Stroke::Predicted,
+            values.iter().map(|&([y, ..], x)| (x, y)),
+        ));
+    }
+    if groups.len() > 1 {
+        series.extend(
+            [("measured", Stroke::Measured), ("predicted", Stroke::Predicted)]
+                .map(|(label, stroke)| Series::new(label, None, stroke, [])),
+        );
+    }
+    for (index, curve) in results.real.iter().enumerate() {
+        let points: Vec<_> = curve
+            .points
+            .iter()
+            .filter_map(|point| Some((point.processors as f64, (quantity.of_real)(point)?)))
+            .collect();
+        let colour = curve.point.filter(|_| groups.len() > 1).unwrap_or(groups.len() + index);
+        series.extend(
+            (!points.is_empty())
+                .then(|| Series::new(&curve.label, Some(colour), Stroke::Real, points)),
+        );
+    }
+    (axis, series)
+}
+
+/// An axis for the `values` of a swept key, and the position of each on it.
+fn swept_axis(key: &str, values: &[&Value]) -> (Axis, Vec<f64>) {
+    fn parsed<T: FromStr>(value: &Value) -> Option<T> {
+        value.as_str()?.parse().ok()
+    }
+    type Reader = fn(&Value) -> Option<f64>;
+    let rate_unit =
+        if key.contains("disk") || key.contains("memory") { None } else { Some(Unit::LinkRate) };
+    let readers: [(Option<Unit>, Reader); 4] = [
+        (Some(Unit::None), Value::as_f64),
+        (Some(Unit::Seconds), |value| parsed(value).map(|Seconds(time)| time)),
+        (Some(Unit::Bytes), |value| parsed(value).map(|Bytes(size)| size)),
+        (rate_unit, |value| parsed(value).map(|Rate(rate)| rate)),
+    ];
+    let label = key.rsplit('.').next().unwrap_or(key);
+    for (unit, read) in readers {
+        if let (Some(unit), Some(positions)) =
+            (unit, values.iter().map(|value| read(value)).collect::<Option<Vec<f64>>>())
+        {
+            let least = positions.iter().copied().fold(f64::INFINITY, f64::min);
+            let wide = least > 0.0 && positions.iter().any(|&position| position > 16.0 * least);
+            return (
+                Axis::new(label, if wide { Scale::Log10 } else { Scale::Linear }, unit),
+                positions,
+            );
+        }
+    }
+    let mut names: Vec<String> = Vec::new();
+    let position = |value: &&Value| {
+        let name = plain(value);
+        names.iter().position(|known| *known == name).unwrap_or_else(|| {
+            names.push(name);
+            names.len() - 1
+        }) as f64
+    };
+    let positions = values.iter().map(position).collect();
+    (Axis::named(label, names), positions)
+}
+
+/// The terms of each superstep of the run in focus, predicted beside measured.
+pub(crate) fn supersteps(results: &Results) -> Chart {
+    let run = results.focus();
+    let mut steps = by_name(&run.supersteps);
+    if steps.len() > MOST_NAMES {
+        let rest = steps.split_off(MOST_NAMES);
+        rest.iter().for_each(|step| steps[MOST_NAMES - 1] += step);
+        steps[MOST_NAMES - 1].name = "the rest".to_owned();
+    }
+    let shown = |index: usize| {
+        index < 3 || run.measured.named()[index].1 + run.predicted.named()[index].1 > 0.0
+    };
+    let named = |terms: Terms| {
+        terms
+            .named()
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| shown(*index))
+            .map(|(_, term)| term)
+    };
+    let bar = |label: &str, terms: Terms| {
+        (label.to_owned(), named(terms).map(|(_, seconds)| seconds).collect())
+    };
+    let groups = steps.iter().map(|step| BarGroup {
+        label: if step.count > 1 {
+            format!("{} × {}", step.name, grouped(step.count))
+        } else {
+            step.name.clone()
+        },
+        bars: vec![bar("predicted", step.predicted), bar("measured", step.measured)],
+    });
+    Chart {
+        name: "supersteps".to_owned(),
+        title: results.title.clone(),
+        caption: format!("where the time goes at {}, {} clock", run.place(), results.clock),
+        x: Axis::new("superstep", Scale::Linear, Unit::None),
+        y: Axis::new("time", Scale::Linear, Unit::Seconds),
+        body: Body::Bars {
+            parts: named(run.measured).map(|(name, _)| name.to_owned()).collect(),
+            groups: groups.collect(),
+        },
+    }
+}

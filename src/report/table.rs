@@ -1,0 +1,238 @@
+//! Results as text for the terminal.
+
+use comfy_table::{CellAlignment, LineStyle, Table, TableStyle};
+use serde_json::Value;
+
+use crate::results::real::RealResults;
+use crate::results::{Basis, Facts, Results, Run, plain};
+use crate::units::{Bytes, Seconds, grouped, percent, significant};
+
+const WRAP: usize = 100;
+/// The numeric facts that get a column.
+const FACT_COLUMNS: usize = 2;
+/// A real run with more supersteps than this shows only the first.
+const MOST_STEPS: usize = 24;
+
+/// `rows` under `header`, right-aligned but for the first `left` columns.
+pub(crate) fn grid(
+    header: Vec<String>,
+    rows: impl IntoIterator<Item = Vec<String>>,
+    left: usize,
+) -> String {
+    let mut table = Table::new();
+    table.load_style(TableStyle::new().header_separator(LineStyle::none().fill('─').junction('─')));
+    table.set_header(header).add_rows(
+        rows.into_iter().map(|row| row.iter().map(|cell| printable(cell)).collect::<Vec<_>>()),
+    );
+    table
+        .column_iter_mut()
+        .skip(left)
+        .for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    table.trim_fmt() + "\n"
+}
+
+/// A user's text without the control characters that a terminal would obey.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace(char::is_control, " ")
+}
+
+/// `text` broken into lines, with a newline at its end.
+pub(crate) fn paragraph(text: &str) -> String {
+    let (mut wrapped, mut column) = (String::new(), 0);
+    for word in printable(text).split_whitespace() {
+        let length = word.chars().count();
+        if column > 0 {
+            let fits = column + 1 + length <= WRAP;
+            wrapped.push(if fits { ' ' } else { '\n' });
+            column = if fits { column + 1 } else { 0 };
+        }
+        wrapped += word;
+        column += length;
+    }
+    wrapped + "\n"
+}
+
+fn fact(value: &Value) -> String {
+    match (value.as_u64(), value.as_f64()) {
+        (Some(count), _) => grouped(count),
+        (_, Some(number)) if (0.1..10.0).contains(&number.abs()) => format!("{number:.3}"),
+        (_, Some(number)) => significant(number),
+        _ => plain(value),
+    }
+}
+
+/// The first few numeric facts that differ between runs, or all of a single run's.
+fn fact_columns(runs: &[Run]) -> Vec<&String> {
+    let varies = |key: &String| {
+        runs.len() == 1 || runs.iter().any(|run| run.facts.get(key) != runs[0].facts.get(key))
+    };
+    let numeric = runs[0].facts.iter().filter(|(key, value)| value.is_number() && varies(key));
+    numeric.map(|(key, _)| key).take(FACT_COLUMNS).collect()
+}
+
+fn with_error(value: String, mean: f64, ci95: f64) -> String {
+    if ci95 > 0.0 { format!("{value} ±{}", percent(ci95 / mean)) } else { value }
+}
+
+/// `difference` as a signed share of `base`.
+pub(crate) fn signed_percent(difference: f64, base: f64) -> String {
+    match difference / base {
+        share if !share.is_finite() => "-".to_owned(),
+        share if share.abs() < 5e-4 => "0.0%".to_owned(),
+        share => format!("{}{}", if share > 0.0 { "+" } else { "" }, percent(share)),
+    }
+}
+
+pub(crate) fn simulation(results: &Results) -> String {
+    let (facts, first) = (fact_columns(&results.runs), &results.runs[0]);
+    let speedups = results.runs.iter().any(Run::has_speedup);
+    let mut header: Vec<String> =
+        first.sweep.keys().map(|key| printable(key.rsplit('.').next().unwrap_or(key))).collect();
+    header.extend(["p", "predicted\ntime", "measured\ntime"].map(String::from));
+    header.extend(
+        ["predicted\nspeedup", "measured\nspeedup"]
+            .map(String::from)
+            .into_iter()
+            .filter(|_| speedups),
+    );
+    header.extend(["gap", "largest\ncause"].map(String::from));
+    header.extend(facts.iter().map(|key| key.replacen('_', "\n", 1).replace('_', " ")));
+    let row = |run: &Run| {
+        let (cause, seconds) = run.gap.largest();
+        let mut row: Vec<String> = run.sweep.values().map(plain).collect();
+        let measured =
+            with_error(Seconds(run.measured_s).to_string(), run.measured_s, run.measured_ci95_s);
+        row.extend([grouped(run.processors), Seconds(run.predicted_s).to_string(), measured]);
+        row.extend(
+            [run.predicted_speedup, run.measured_speedup]
+                .map(significant)
+                .into_iter()
+                .filter(|_| speedups),
+        );
+        row.push(signed_percent(run.measured_s - run.predicted_s, run.predicted_s));
+        row.push(if seconds.abs() > 5e-4 * run.measured_s { cause.name() } else { "-" }.to_owned());
+        row.extend(facts.iter().map(|key| run.facts.get(*key).map_or(String::new(), fact)));
+        row
+    };
+    let baseline = match first.has_speedup() {
+        true => {
+            format!(", {} baseline of {}", results.baseline, Seconds(first.measured_baseline_s))
+        }
+        false => String::new(),
+    };
+    let mut text = format!(
+        "{}\n{}, {} clock{baseline}, output verified\n\n",
+        printable(&results.title),
+        results.kernel,
+        results.clock
+    );
+    text += &grid(header, results.runs.iter().map(row), first.sweep.len());
+    text += &real_points(results);
+    text += "\n";
+    text += &paragraph(&results.verdict.join(" "));
+    if results.runs.iter().any(|run| run.prediction == Basis::OwnRun) {
+        text += &paragraph(
+            "The kernel has no formulas, so the prediction is w + hg + L on the run's own w and h.",
+        );
+    }
+    text + &notes(&results.notes)
+}
+
+fn notes(notes: &[String]) -> String {
+    notes.iter().map(|note| format!("\n{}", paragraph(note))).collect()
+}
+
+/// Each real curve beside the measured runs that it belongs to.
+fn real_points(results: &Results) -> String {
+    let mut text = String::new();
+    for curve in &results.real {
+        let header = [
+            "p",
+            "real\ntime",
+            "real\nspeedup",
+            "measured\nspeedup",
+            "measured time\nagainst real",
+        ]
+        .map(String::from);
+        let rows = curve.points.iter().map(|point| {
+            let run = results.runs.iter().find(|run| {
+                run.processors == point.processors && run.point == curve.point.unwrap_or(0)
+            });
+            let blank = || "-".to_owned();
+            vec![
+                grouped(point.processors),
+                point.real_s.map_or_else(blank, |seconds| Seconds(seconds).to_string()),
+                significant(point.real_speedup),
+                run.map_or_else(blank, |run| significant(run.measured_speedup)),
+                run.zip(point.real_s)
+                    .map_or_else(blank, |(run, real)| signed_percent(run.measured_s - real, real)),
+            ]
+        });
+        text += &format!("\n{}\n{}", printable(&curve.label), grid(header.to_vec(), rows, 0));
+    }
+    let steps =
+        results.runs.iter().flat_map(|run| run.supersteps.iter().map(move |step| (run, step)));
+    let rows: Vec<Vec<String>> = steps
+        .filter_map(|(run, step)| {
+            let real = step.real_s?;
+            let times = [step.measured_s, real].map(|seconds| Seconds(seconds).to_string());
+            Some(
+                [[run.place(), step.name.clone()], times]
+                    .concat()
+                    .into_iter()
+                    .chain([signed_percent(step.measured_s - real, real)])
+                    .collect(),
+            )
+        })
+        .collect();
+    if !rows.is_empty() {
+        let header = ["run", "superstep", "measured", "real", "error"].map(String::from).to_vec();
+        text += &format!("\n{}", shortened(header, rows, 2, "supersteps.csv"));
+    }
+    text
+}
+
+fn shortened(header: Vec<String>, rows: Vec<Vec<String>>, left: usize, file: &str) -> String {
+    let more = rows.len().saturating_sub(MOST_STEPS);
+    let rest =
+        if more > 0 { format!(" and {} more in {file}\n", grouped(more)) } else { String::new() };
+    grid(header, rows.into_iter().take(MOST_STEPS), left) + &rest
+}
+
+fn facts_line(facts: &Facts) -> String {
+    let simple = facts.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
+    simple.map(|(key, value)| format!(" {}: {}.", key.replace('_', " "), fact(value))).collect()
+}
+
+pub(crate) fn real(results: &RealResults) -> String {
+    let mut text = format!(
+        "{}\n{}, real clock on {}, output verified\n\n",
+        printable(&results.title),
+        results.kernel,
+        results.back_end
+    );
+    for run in &results.runs {
+        let header = ["superstep", "work", "communication", "barrier", "total", "h", "messages"]
+            .map(String::from)
+            .to_vec();
+        let rows = run.supersteps.iter().map(|step| {
+            let times = [step.w_s, step.communication_s, step.barrier_s, step.real_s]
+                .map(|seconds| Seconds(seconds).to_string());
+            [
+                &[step.name.clone()][..],
+                &times,
+                &[Bytes(step.h_bytes as f64).to_string(), grouped(step.messages)],
+            ]
+            .concat()
+        });
+        text += &shortened(header, rows.collect(), 1, "real.json");
+        let summary = format!(
+            "At p = {} the run took {}.{}",
+            grouped(run.processors),
+            Seconds(run.real_s),
+            facts_line(&run.facts)
+        );
+        text += &format!("\n{}", paragraph(&summary));
+    }
+    text + &notes(&results.notes)
+}

@@ -1,0 +1,142 @@
+//! What a plot shows, as data. Kernels describe charts; `report` draws them.
+
+use serde::Serialize;
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Chart {
+    /// The stem of its files: lower-case letters and hyphens.
+    pub name: String,
+    pub title: String,
+    /// The line under the title.
+    pub caption: String,
+    pub x: Axis,
+    pub y: Axis,
+    pub body: Body,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Body {
+    Lines {
+        series: Vec<Series>,
+        marks: Vec<Mark>,
+    },
+    /// Groups along x, each of a few bars, each a stack of `parts`.
+    Bars {
+        parts: Vec<String>,
+        groups: Vec<BarGroup>,
+    },
+    /// Cells by row, the first at the bottom, each empty or an index into `legend`.
+    /// The axes' `names` label the columns and rows.
+    Grid {
+        cells: Vec<Vec<Option<usize>>>,
+        legend: Vec<String>,
+    },
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+pub(crate) struct Axis {
+    pub label: String,
+    pub scale: Scale,
+    pub unit: Unit,
+    /// If there are any, position i is called `names[i]`.
+    pub names: Vec<String>,
+}
+
+/// Points at or below 0 are left off a logarithmic axis.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Scale {
+    #[default]
+    Linear,
+    Log2,
+    Log10,
+}
+
+/// The unit of an axis's values, which its ticks carry.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Unit {
+    #[default]
+    None,
+    Seconds,
+    Bytes,
+    /// Bytes per second, shown in bits per second.
+    LinkRate,
+    /// 1 is shown as 100%.
+    Share,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct Series {
+    /// Empty keeps it out of the legend.
+    pub label: String,
+    /// An index into the palette; `None` is grey.
+    pub colour: Option<usize>,
+    pub stroke: Stroke,
+    pub points: Vec<Point>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Stroke {
+    /// A solid line with dots.
+    Measured,
+    /// A dashed line.
+    Predicted,
+    /// A thin line with diamonds.
+    Real,
+    /// A dotted line.
+    Reference,
+    /// Dots alone.
+    Dots,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+pub(crate) struct Point {
+    pub x: f64,
+    pub y: f64,
+    /// Half the length of the error bar.
+    pub error: f64,
+}
+
+/// A labelled line across the plot, at a value of x or of y.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Mark {
+    X(f64, String),
+    Y(f64, String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize)]
+pub(crate) struct BarGroup {
+    pub label: String,
+    /// Each bar's label, and its value for each part.
+    pub bars: Vec<(String, Vec<f64>)>,
+}
+
+impl Axis {
+    pub fn new(label: &str, scale: Scale, unit: Unit) -> Self {
+        Self { label: label.to_owned(), scale, unit, names: Vec::new() }
+    }
+
+    pub fn named(label: &str, names: Vec<String>) -> Self {
+        Self { label: label.to_owned(), names, ..Self::default() }
+    }
+
+    pub fn processors() -> Self {
+        Self::new("processors p", Scale::Log2, Unit::None)
+    }
+}
+
+impl Series {
+    pub fn new(
+        label: impl Into<String>,
+        colour: Option<usize>,
+        stroke: Stroke,
+        points: impl IntoIterator<Item = (f64, f64)>,
+    ) -> Self {
+        let points = points.into_iter().map(|(x, y)| Point { x, y, error: 0.0 }).collect();
+        Self { label: label.into(), colour, stroke, points }
+    }
+}

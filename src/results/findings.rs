@@ -1,0 +1,43 @@
+//! What a kernel has to say about a run, beyond its times.
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::chart::Chart;
+
+/// Named values of a run, such as `load_ratio`.
+pub(crate) type Facts = Map<String, Value>;
+
+/// What a kernel reports once it has found its output correct.
+#[derive(Debug, Clone, Default)]
+#[must_use]
+pub struct Findings {
+    pub(crate) facts: Facts,
+    pub(crate) notes: Vec<String>,
+    pub(crate) charts: Vec<Chart>,
+}
+
+impl Findings {
+    /// Nothing to report.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a value to the run's `facts`. The table shows the first two numbers.
+    pub fn fact(mut self, name: &str, value: impl Serialize) -> Self {
+        self.facts.insert(name.to_owned(), serde_json::to_value(value).unwrap_or_default());
+        self
+    }
+
+    /// Adds a sentence under the table. One that several runs give is shown once.
+    pub fn note(mut self, sentence: impl Into<String>) -> Self {
+        self.notes.push(sentence.into());
+        self
+    }
+
+    /// Adds a plot. Of several with one name, the report has that of the run in focus.
+    pub(crate) fn chart(mut self, chart: Chart) -> Self {
+        self.charts.push(chart);
+        self
+    }
+}

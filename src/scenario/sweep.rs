@@ -1,0 +1,105 @@
+//! Changing a scenario by dotted key: `--set` and `[sweep]`.
+
+use toml::{Table, Value};
+
+use crate::error::{Error, Result};
+use crate::files::document::join;
+use crate::limits;
+use crate::units::grouped;
+
+/// How deep a dotted key may go.
+const DEPTH: usize = 8;
+
+/// Each swept key with its values.
+pub(super) type Axes = Vec<(String, Vec<Value>)>;
+
+/// Splits `KEY=VALUE`. A value that is not TOML is text, so units and paths need no quotes.
+pub(super) fn parse_override(argument: &str) -> Result<(String, Value)> {
+    let Some((key, text)) = argument.split_once('=').filter(|(key, _)| !key.trim().is_empty())
+    else {
+        return Err(Error::input("--set needs KEY=VALUE")
+            .at(format!("--set {argument}"))
+            .help("for example: --set kernel.keys=1000000 --set \"cluster.bandwidth=10 Gbps\""));
+    };
+    let (key, text) = (key.trim().replace('"', ""), text.trim());
+    let parsed = match key.as_str() {
+        "processors" if !text.starts_with('[') => format!("[{text}]").parse().ok(),
+        "title" => text.parse().ok().filter(Value::is_str),
+        _ => text.parse().ok().filter(|value: &Value| !value.is_datetime()),
+    };
+    Ok((key, parsed.unwrap_or_else(|| text.into())))
+}
+
+/// Gives `key` a value. `g` and `bandwidth` are one setting, so each displaces the other.
+pub(super) fn assign(table: &mut Table, key: &str, value: Value) -> Result<()> {
+    let mut names: Vec<&str> =
+        key.splitn(if key.starts_with("sweep.") { 2 } else { DEPTH }, '.').collect();
+    let last = names.pop().unwrap_or(key);
+    let mut inner = table;
+    for name in names {
+        inner =
+            inner.entry(name).or_insert_with(|| Table::new().into()).as_table_mut().ok_or_else(
+                || {
+                    Error::setting(key, format!("there is no key `{key}`"))
+                        .help(format!("`{name}` is a value, not a table"))
+                },
+            )?;
+    }
+    match key {
+        "cluster.g" => inner.remove("bandwidth"),
+        "cluster.bandwidth" => inner.remove("g"),
+        _ => None,
+    };
+    inner.insert(last.to_owned(), value);
+    Ok(())
+}
+
+/// Takes the `[sweep]` table out of a scenario.
+pub(super) fn take_axes(scenario: &mut Table) -> Result<Axes> {
+    let mut axes = Axes::new();
+    if let Some(sweep) = scenario.remove("sweep") {
+        collect("", sweep, &mut axes)?;
+    }
+    Ok(axes)
+}
+
+fn collect(key: &str, value: Value, axes: &mut Axes) -> Result<()> {
+    match value {
+        Value::Table(inner) => {
+            inner.into_iter().try_for_each(|(name, value)| collect(&join(key, &name), value, axes))
+        }
+        Value::Array(values)
+            if !values.is_empty() && !key.is_empty() && !key.starts_with("sweep") =>
+        {
+            axes.retain(|(known, _)| known != key);
+            axes.push((key.to_owned(), values));
+            Ok(())
+        }
+        _ => Err(Error::setting(join("sweep", key), "a sweep needs a key with a list of values")
+            .help("for example, under [sweep]: \"cluster.bandwidth\" = [\"1 Gbps\", \"10 Gbps\"]")),
+    }
+}
+
+/// Every combination of the axes' values, as an index into each. The last axis changes fastest.
+pub(super) fn combinations(axes: &Axes) -> Result<Vec<Vec<usize>>> {
+    check_size(axes.iter().map(|(_, values)| values.len() as f64).product())?;
+    Ok(axes.iter().fold(vec![Vec::new()], |earlier, (_, values)| {
+        earlier
+            .iter()
+            .flat_map(|chosen| {
+                (0..values.len()).map(|index| [chosen.as_slice(), &[index]].concat())
+            })
+            .collect()
+    }))
+}
+
+pub(super) fn check_size(runs: f64) -> Result<()> {
+    if runs <= limits::RUNS as f64 {
+        return Ok(());
+    }
+    Err(Error::setting(
+        "sweep",
+        format!("the scenario has {runs} runs or more, and the limit is {}", grouped(limits::RUNS)),
+    )
+    .help("sweep fewer values or try fewer processor counts"))
+}
