@@ -21,6 +21,8 @@ struct Details {
     place: Option<Place>,
     setting: Option<String>,
     help: Option<String>,
+    /// A text that the place will hold, and the bytes of it that are at fault.
+    part: Option<(String, Range<usize>)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -31,7 +33,8 @@ enum Place {
 
 impl Error {
     fn new(bad_input: bool, message: String) -> Self {
-        Self(Box::new(Details { bad_input, message, place: None, setting: None, help: None }))
+        let (place, setting, help, part) = (None, None, None, None);
+        Self(Box::new(Details { bad_input, message, place, setting, help, part }))
     }
 
     /// Something that the user gave is wrong. The command exits with 2.
@@ -72,12 +75,26 @@ impl Error {
 
     /// Names a place that is no file, such as a command-line argument.
     pub(crate) fn at(mut self, place: String) -> Self {
+        if let Some((text, span)) = self.0.part.take() {
+            return self.at_span(&place, &text, span);
+        }
         self.0.place = Some(Place::Named(place));
+        self
+    }
+
+    /// Narrows the place that is given later to the bytes `span` of the `text` that it holds.
+    pub(crate) fn within(mut self, text: &str, span: Range<usize>) -> Self {
+        self.0.part = Some((text.to_owned(), span));
         self
     }
 
     /// Underlines the bytes `span` of `text`, which came from `origin`.
     pub(crate) fn at_span(mut self, origin: &str, text: &str, span: Range<usize>) -> Self {
+        let narrowed = self.0.part.take().and_then(|(part, inner)| {
+            let start = span.start + text.get(span.clone())?.rfind(&part)?;
+            Some(start + inner.start..start + inner.end)
+        });
+        let span = narrowed.unwrap_or(span);
         let start = text.floor_char_boundary(span.start);
         let line_start = text[..start].rfind('\n').map_or(0, |at| at + 1);
         let line_end = text[start..].find(['\r', '\n']).map_or(text.len(), |at| start + at);

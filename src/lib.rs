@@ -23,6 +23,7 @@ mod cost;
 mod engine;
 mod error;
 mod experiment;
+mod expression;
 mod files;
 mod kernels;
 mod limits;
