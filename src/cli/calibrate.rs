@@ -1,0 +1,125 @@
+//! `superstep calibrate`: a model of the user's own cluster, from files that they already have.
+
+mod chart;
+mod replay;
+mod summary;
+
+use std::path::{Path, PathBuf};
+
+use super::terminal;
+use crate::cluster::calibration::{self, Finding, NodeRates, Reading, Shape};
+use crate::error::{Error, Result};
+use crate::experiment::probe;
+use crate::kernels::Kind;
+use crate::report::plot;
+use crate::report::table::printable;
+use crate::{cluster, files, limits};
+
+/// Make a cluster model from benchmark output, or from this machine's speed
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  superstep calibrate osu_latency.txt osu_bw.txt --out lab.toml")]
+pub(super) struct Args {
+    /// Output of OSU, IMB, NetPIPE, iperf3 or ping between two nodes, or a SimGrid platform
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// The model file to write; the plot of the fit goes beside it [default: model.toml]
+    #[arg(long, value_name = "MODEL.toml")]
+    out: Option<PathBuf>,
+    /// Output of a run between two processors of one node
+    #[arg(long, value_name = "FILE")]
+    local: Vec<PathBuf>,
+    /// The number of nodes, which benchmark output does not tell
+    #[arg(long, value_name = "N", value_parser = count())]
+    nodes: Option<usize>,
+    /// The ranks on each node
+    #[arg(long, value_name = "N", value_parser = count())]
+    cores_per_node: Option<usize>,
+    /// Also measure this machine's operation rates, as happens when no file is given
+    #[arg(long)]
+    operations: bool,
+}
+
+fn count() -> clap::builder::RangedU64ValueParser<usize> {
+    (1..=limits::PROCESSORS as u64).into()
+}
+
+pub(super) fn run(args: Args, kinds: &[Kind]) -> Result<()> {
+    let out = args.destination()?;
+    let mut readings = Vec::new();
+    for (paths, inside_node) in [(&args.files, false), (&args.local, true)] {
+        for path in paths {
+            let found = calibration::read_file(path)?.into_iter();
+            readings.extend(found.map(|reading| Reading { inside_node, ..reading }));
+        }
+    }
+    if readings.is_empty() || args.operations {
+        readings.push(this_machine(kinds)?);
+    }
+    write_model(&readings, Shape { nodes: args.nodes, cores_per_node: args.cores_per_node }, &out)
+}
+
+impl Args {
+    /// Where the model goes. An input is never replaced, nor is a file that the user did not name.
+    fn destination(&self) -> Result<PathBuf> {
+        let out = self.out.clone().unwrap_or_else(|| PathBuf::from("model.toml"));
+        let is_out = |input: &PathBuf| {
+            input.canonicalize().is_ok_and(|input| out.canonicalize().is_ok_and(|out| out == input))
+        };
+        let blocked = out.ancestors().skip(1).any(Path::is_file);
+        let obstacle = if out.is_dir() || out.to_string_lossy().ends_with(std::path::is_separator) {
+            "is a folder"
+        } else if blocked {
+            "has a file in place of its folder"
+        } else if self.files.iter().chain(&self.local).any(is_out) {
+            "is one of the files to read"
+        } else if self.out.is_none() && out.exists() {
+            "exists already, and is left as it is"
+        } else {
+            return Ok(out);
+        };
+        Err(Error::input(format!("{} {obstacle}", out.display()))
+            .help("name the model file with --out, as in --out lab.toml"))
+    }
+}
+
+fn this_machine(kinds: &[Kind]) -> Result<Reading> {
+    let usual = cluster::resolve(&toml::Table::new(), Path::new(""))?;
+    let operations = probe::measure_all(kinds, &usual.operations)?;
+    let rates = NodeRates { operations, ..NodeRates::default() };
+    Ok(Reading::new("short runs of the kernels", "this machine", Finding::Node(rates)))
+}
+
+/// Makes a model of `readings`, writes it to `out` with the plot of its fit, and prints its account.
+pub(super) fn write_model(readings: &[Reading], shape: Shape, out: &Path) -> Result<()> {
+    let model = calibration::calibrate(readings, shape)?;
+    model.warnings.iter().for_each(|warning| {
+        terminal::tell(format_args!("warning: {}", printable(warning)));
+    });
+    let fit = replay::one_way(&model.cluster, &model.one_way)?;
+    let summary = summary::of(readings, &model, &fit)?;
+
+    let mut written = vec![(out.to_owned(), model.text.clone().into_bytes())];
+    if !model.one_way.is_empty() || model.tells("bandwidth") {
+        let chart = chart::fit(&model.cluster, &fit)?;
+        let beside = |ending: &str| {
+            let mut name = out.file_stem().unwrap_or_default().to_owned();
+            name.push(ending);
+            out.with_file_name(name)
+        };
+        written.push((beside("-fit.svg"), plot::svg(&chart)?.into_bytes()));
+        written.push((beside("-fit.png"), plot::png(&chart)?));
+    }
+    // Nothing is replaced until everything is safely on disk.
+    let stage = |(path, content): &(PathBuf, Vec<u8>)| files::stage(path, content);
+    let staged = written.iter().map(stage).collect::<Result<Vec<_>>>()?;
+    staged
+        .into_iter()
+        .zip(&written)
+        .try_for_each(|(staged, (path, _))| files::commit(staged, path))?;
+
+    terminal::print(summary)?;
+    let names: Vec<String> = written.iter().map(|(path, _)| path.display().to_string()).collect();
+    let setting = format!("cluster.model={}", terminal::argument(out));
+    let next = format!("superstep new psrs, then: superstep simulate psrs.toml --set {setting}");
+    terminal::close(&names.join(", "), &next, false)
+}

@@ -1,0 +1,198 @@
+//! What `calibrate` prints: what it read, what it found, how well that fits, and what it assumed.
+
+use super::replay::{self, Check, Pair};
+use crate::cluster::Cluster;
+use crate::cluster::calibration::{Basis, Calibration, Finding, Reading};
+use crate::cost::Machine;
+use crate::error::Result;
+use crate::limits;
+use crate::report::table::{grid, paragraph, signed_percent};
+use crate::units::{Bytes, PerByte, Rate, Seconds, grouped, percent, significant};
+
+/// g and L are also shown for this many nodes, if the model has no number of its own.
+const USUAL_NODES: usize = 16;
+/// The most all-to-alls and barriers that are played on the model.
+const MOST_CHECKS: usize = 24;
+
+pub(super) fn of(readings: &[Reading], model: &Calibration, fit: &[Pair]) -> Result<String> {
+    let mut parts = vec![read(readings, model), set_aside(readings, model)];
+    let network_known = model.tells("bandwidth") || !fit.is_empty();
+    if network_known || model.tells("barrier") {
+        parts.extend([link(model), machine(&model.cluster)?, fit_error(model, fit)]);
+    }
+    let collectives = readings.iter().filter(|reading| {
+        let known = if reading.inside_node { model.tells("local_latency") } else { network_known };
+        known && matches!(reading.finding, Finding::AllToAll { .. } | Finding::Barrier { .. })
+    });
+    for reading in collectives.clone().take(MOST_CHECKS) {
+        parts.push(collective(reading, replay::check(&model.cluster, reading)?));
+    }
+    if collectives.count() > MOST_CHECKS {
+        parts.push(format!("Only the first {MOST_CHECKS} all-to-alls and barriers are checked.\n"));
+    }
+    parts.extend([operations(readings), assumed(model)]);
+    parts.retain(|part| !part.is_empty());
+    Ok(parts.join("\n"))
+}
+
+fn header<const N: usize>(names: [&str; N]) -> Vec<String> {
+    names.map(str::to_owned).to_vec()
+}
+
+/// `items` as an indented list under `title`, or nothing if there are none.
+fn list(title: &str, items: impl IntoIterator<Item = String>) -> String {
+    let item =
+        |text: String| format!("  {}\n", paragraph(&text).trim_end().replace('\n', "\n    "));
+    let items: String = items.into_iter().map(item).collect();
+    if items.is_empty() { items } else { format!("{title}\n{items}") }
+}
+
+/// Joins the names of neighbours that share a reason.
+fn by_reason(named: &[(String, &str)]) -> Vec<String> {
+    let line = |alike: &[(String, &str)]| {
+        let names: Vec<&str> = alike.iter().map(|(name, _)| name.as_str()).collect();
+        format!("{}: {}", names.join(", "), alike[0].1)
+    };
+    named.chunk_by(|a, b| a.1 == b.1).map(line).collect()
+}
+
+fn read(readings: &[Reading], model: &Calibration) -> String {
+    let used = readings
+        .iter()
+        .enumerate()
+        .filter(|(index, _)| model.set_aside.binary_search_by_key(index, |aside| aside.0).is_err());
+    list(
+        "Read",
+        used.map(|(_, reading)| {
+            let place = if reading.inside_node { ", inside a node" } else { "" };
+            format!("{}{place}: {}", reading.label(), reading.figures())
+        }),
+    )
+}
+
+fn set_aside(readings: &[Reading], model: &Calibration) -> String {
+    // A suite's unused tables are many, and their names are enough.
+    let name = |reading: &Reading| match &reading.finding {
+        Finding::Unusable(_) if reading.name.starts_with("IMB") => reading.name.clone(),
+        _ => reading.described(),
+    };
+    let mut named: Vec<_> = model
+        .set_aside
+        .iter()
+        .map(|(index, why)| (name(&readings[*index]), why.as_str()))
+        .collect();
+    named.sort_by(|a, b| (a.1, &a.0).cmp(&(b.1, &b.0)));
+    named.dedup();
+    list("Set aside", by_reason(&named))
+}
+
+fn link(model: &Calibration) -> String {
+    let cluster = &model.cluster;
+    let mark = |key| if model.tells(key) { "" } else { " (assumed)" };
+    let one_way = Seconds(cluster.latency.0 + cluster.overhead.0);
+    let bandwidth = Rate(cluster.payload(cluster.bandwidth));
+    let rows = [
+        ("least one-way time", format!("{one_way}{}", mark("latency"))),
+        ("of which overhead", format!("{}{}", cluster.overhead, mark("overhead"))),
+        (
+            "payload bandwidth",
+            format!("{bandwidth}, or {}{}", bandwidth.in_bits(), mark("bandwidth")),
+        ),
+        ("half-performance size", cluster.half_performance_size().to_string()),
+    ];
+    "Between two nodes\n".to_owned()
+        + &rows.map(|(name, value)| format!("  {name:23}{value}\n")).concat()
+}
+
+fn machine(cluster: &Cluster) -> Result<String> {
+    let nodes = cluster.nodes.unwrap_or(USUAL_NODES);
+    let whole = nodes.saturating_mul(cluster.cores_per_node).min(limits::PROCESSORS);
+    let mut shapes = vec![(2, 1), (whole, cluster.cores_per_node)];
+    shapes.dedup();
+    let row = |(p, per_node): (usize, usize)| {
+        let Machine { g, l } = Machine::of(&replay::holding(cluster, p, per_node).place(p)?);
+        Ok(vec![
+            grouped(p),
+            grouped(p.div_ceil(per_node)),
+            PerByte(g).to_string(),
+            Seconds(l).to_string(),
+        ])
+    };
+    Ok(grid(
+        header(["p", "nodes", "g", "L"]),
+        shapes.into_iter().map(row).collect::<Result<Vec<_>>>()?,
+        0,
+    ))
+}
+
+fn signed_error(pair: &Pair) -> String {
+    signed_percent(pair.simulated - pair.real, pair.real)
+}
+
+fn fit_error(model: &Calibration, fit: &[Pair]) -> String {
+    let worst = fit.iter().max_by(|a, b| a.error().total_cmp(&b.error()));
+    let (Some(worst), [_, .., largest]) = (worst, fit) else {
+        return "No fit error: there are no times at several sizes to compare with.\n".to_owned();
+    };
+    paragraph(&format!(
+        "Fit error over {} sizes, with {} piece(s) of curve: median {}, {} at the largest ({}), worst {} (at {}).",
+        fit.len(),
+        model.cluster.curve.len(),
+        percent(replay::median_error(fit)),
+        signed_error(largest),
+        Bytes(largest.bytes),
+        signed_error(worst),
+        Bytes(worst.bytes)
+    ))
+}
+
+fn collective(reading: &Reading, check: Result<Check, String>) -> String {
+    let Check { ranks, nodes, pairs } = match check {
+        Ok(check) => check,
+        Err(why) => return paragraph(&format!("No check against {}: {why}.", reading.label())),
+    };
+    let title = format!("Check against {}, as {ranks} ranks on {nodes} node(s)", reading.label());
+    if let (Finding::Barrier { .. }, [pair]) = (&reading.finding, pairs.as_slice()) {
+        let (simulated, real) = (Seconds(pair.simulated), Seconds(pair.real));
+        return paragraph(&format!(
+            "{title}: a dissemination barrier would take {simulated}, the real one took {real} ({}).",
+            signed_error(pair)
+        ));
+    }
+    // Every fourth size, from the largest down.
+    let rows = pairs.iter().rev().step_by(4).rev().map(|pair| {
+        let times = [pair.real, pair.simulated].map(|time| Seconds(time).to_string());
+        [vec![grouped(pair.bytes)], times.to_vec(), vec![signed_error(pair)]].concat()
+    });
+    let median = percent(replay::median_error(&pairs));
+    paragraph(&format!("{title}, not fitted: median error {median} over {} sizes.", pairs.len()))
+        + &grid(header(["bytes a pair", "real", "simulated", "error"]), rows, 0)
+}
+
+fn operations(readings: &[Reading]) -> String {
+    let costs = readings.iter().filter_map(|reading| match &reading.finding {
+        Finding::Node(rates) => Some(&rates.operations),
+        _ => None,
+    });
+    let row = |(operation, cost): (_, &Seconds)| {
+        let rate = significant(1e-6 / cost.0.max(1e-15));
+        vec![format!("{operation:?}").to_lowercase(), cost.to_string(), rate]
+    };
+    let rows: Vec<_> = costs.flatten().map(row).collect();
+    if rows.is_empty() {
+        String::new()
+    } else {
+        grid(header(["operation", "time", "million a second"]), rows, 1)
+            + "Any other operation keeps the gigabit preset's time.\n"
+    }
+}
+
+fn assumed(model: &Calibration) -> String {
+    let named: Vec<_> = (model.entries.iter())
+        .filter_map(|entry| match &entry.basis {
+            Basis::Assumed(why) => Some((entry.key.to_owned(), why.as_str())),
+            _ => None,
+        })
+        .collect();
+    list("Not measured, so assumed", by_reason(&named))
+}

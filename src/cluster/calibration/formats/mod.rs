@@ -1,0 +1,116 @@
+//! Recognises benchmark output by its content and cuts a file into one section per output.
+
+mod imb;
+mod iperf;
+mod line;
+mod netpipe;
+mod osu;
+mod ping;
+mod rows;
+mod simgrid;
+mod simgrid_units;
+#[cfg(test)]
+mod tests;
+
+use std::path::Path;
+
+use self::line::Line;
+use super::reading::{Finding, Reading};
+use crate::error::{Error, Result, quoted};
+use crate::files::table::Table;
+use crate::files::{self, number};
+use crate::limits;
+
+/// How a line announces a format.
+#[derive(Clone, Copy, PartialEq)]
+enum Sign {
+    /// It begins an output.
+    Title,
+    /// It belongs to an output, and begins one if it follows another format.
+    Row,
+}
+
+struct Format {
+    sign: fn(&Line<'_>) -> Option<Sign>,
+    /// Reads a section, which is never empty.
+    read: fn(&[Line<'_>]) -> Result<Vec<Reading>>,
+}
+
+const FORMATS: [Format; 7] = [
+    Format { sign: osu::sign, read: osu::read },
+    Format { sign: imb::sign, read: imb::read },
+    Format { sign: netpipe::sign, read: netpipe::read },
+    Format { sign: iperf::text_sign, read: iperf::read_text },
+    Format { sign: iperf::json_sign, read: iperf::read_json },
+    Format { sign: ping::sign, read: ping::read },
+    Format { sign: simgrid::sign, read: simgrid::read },
+];
+
+const KNOWN: &str = "give the output of osu_latency, osu_bw, osu_barrier, IMB-MPI1, NetPIPE, \
+    iperf3 or ping as it was printed, a SimGrid platform, or a CSV of one-way times with the \
+    columns `bytes,seconds`";
+
+/// Every benchmark result in the file at `path`. There is at least one.
+pub(crate) fn read_file(path: &Path) -> Result<Vec<Reading>> {
+    parse(&files::read_text(path, limits::TYPED_FILE)?, path)
+}
+
+pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Reading>> {
+    let lines = line::split(text, path);
+    let mut starts: Vec<(usize, usize)> = Vec::new();
+    for (at, line) in lines.iter().enumerate() {
+        let signed = |(kind, format): (usize, &Format)| Some((kind, (format.sign)(line)?));
+        if let Some((kind, sign)) = FORMATS.iter().enumerate().find_map(signed)
+            && (sign == Sign::Title || starts.last().is_none_or(|last| last.1 != kind))
+        {
+            starts.push((at, kind));
+        }
+    }
+    let mut readings = Vec::new();
+    for (index, &(start, kind)) in starts.iter().enumerate() {
+        let end = starts.get(index + 1).map_or(lines.len(), |next| next.0);
+        readings.extend((FORMATS[kind].read)(&lines[start..end])?);
+    }
+    if !readings.is_empty() {
+        return Ok(readings);
+    }
+    match Table::parse(text.to_owned(), path, &["bytes", "seconds"]) {
+        Ok(table) => own_table(&table, path).map(|reading| vec![reading]),
+        Err(_) => Err(unrecognised(&lines, path)),
+    }
+}
+
+/// One-way times from a benchmark that has no reader here.
+fn own_table(table: &Table, path: &Path) -> Result<Reading> {
+    let [bytes, seconds] = table.columns(["bytes", "seconds"]);
+    let mut points = Vec::new();
+    table.for_each(|row| {
+        let size = row.read(bytes, number::whole)? as f64;
+        let time = row.read(seconds, number::non_negative)?;
+        points.push(rows::point(size, time).map_err(|error| row.locate(error))?);
+        Ok(())
+    })?;
+    let finding = rows::unless_empty(points, Finding::PingPong);
+    Ok(Reading::new("one-way times", path.display().to_string(), finding))
+}
+
+/// Says what a file that no reader knows looks like.
+fn unrecognised(lines: &[Line<'_>], path: &Path) -> Error {
+    let Some(first) = lines.first() else {
+        return Error::input("the file is empty").in_file(path).help(KNOWN);
+    };
+    let is_figure = |cell: &str| number::real(cell).is_ok() || number::has_separators(cell);
+    let row =
+        lines.iter().find(|line| line.cells().len() > 1 && line.cells().into_iter().all(is_figure));
+    let Some(row) = row else {
+        let message =
+            format!("no known benchmark output: the file starts with {}", quoted(first.raw));
+        return first.locate(Error::input(message)).help(KNOWN);
+    };
+    if let Some(error) = row.cells().into_iter().find_map(|cell| number::real(cell).err()) {
+        return row.locate(error);
+    }
+    let message = "this table has no benchmark's title, as if it was cut out or merged by hand, \
+        so its units and what each column measures are unknown";
+    row.locate(Error::input(message)).help(KNOWN)
+}

@@ -1,0 +1,398 @@
+//! Each format as its program prints it, and as files reach us: joined, cut and full of chatter.
+
+use std::path::Path;
+
+use proptest::prelude::*;
+
+use super::parse;
+use crate::cluster::calibration::reading::{Finding, Platform, Point, Reading, peak_rate};
+use crate::cluster::calibration::{Shape, calibrate, read_file};
+use crate::testing::seeded;
+use crate::units::{Rate, Seconds};
+
+const OSU_LATENCY: &str = "\
+# OSU MPI Latency Test v7.3
+# Size          Latency (us)
+# Datatype: MPI_CHAR.
+1                      20.00
+1024                   28.25
+1048576              8408.50
+";
+const OSU_BW: &str = "\
+# OSU MPI Bandwidth Test v5.9
+# Size      Bandwidth (MB/s)
+2                       0.50
+1048576               125.00
+";
+const IMB: &str = "\
+#---------------------------------------------------
+# Benchmarking PingPong
+# #processes = 2
+#---------------------------------------------------
+       #bytes #repetitions      t[usec]   Mbytes/sec
+            0         1000         5.00         0.00
+         4096         1000        10.00       390.62
+      8388608 time-out.; Time limit (secs_per_sample * msg_sizes_list_len) is over
+
+# Benchmarking Multi-Barrier
+ #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]
+         1000         7.00         7.50         7.25
+
+# Benchmarking Barrier
+# #processes = 8
+ #repetitions  t_min[usec]  t_max[usec]  t_avg[usec]
+         1000        30.00        34.00        32.00
+";
+const NETPIPE_2: &str =
+    "0.000050 0.152588 8 1 0.000000\n0.001000 500.000000 524288 65536 0.000001\n";
+const NETPIPE_3: &str = "       1 0.152588   0.00005000\n   65536 500.000000   0.00100000\n";
+const NETPIPE_5: &str = "1 0.000 0.000 0.000 50.00\n65536 0.524 0.501 0.530 1000.00\n";
+const NETPIPE_3_CONSOLE: &str = "\
+Now starting the main loop
+  0:       1 bytes   2000 times -->      0.15 Mbps in      50.00 usec
+  1:   65536 bytes    100 times -->    500.00 Mbps in    1000.00 usec
+";
+const NETPIPE_5_CONSOLE: &str = "\
+  1: \u{1b}[32m      1  B\u{1b}[0m      5000 times -->  160.000 Kbps  in   50.000 usecs
+  2:  65.536 KB       250 times -->  524.288 Mbps  in    1.000 msecs
+";
+const IPERF: &str = "\
+Connecting to host node2, port 5201
+[ ID] Interval           Transfer     Bitrate         Retr  Cwnd
+[  5]   0.00-1.00   sec  57.2 MBytes   480 Mbits/sec    0    300 KBytes
+[SUM]   0.00-1.00   sec   114 MBytes   960 Mbits/sec    0
+- - - - - - - - - - - - - - - - - - - - - - - - -
+[  5]   0.00-1.00   sec  56.0 MBytes   470 Mbits/sec                  receiver
+[SUM]   0.00-1.00   sec   114 MBytes   960 Mbits/sec    0             sender
+[SUM]   0.00-1.00   sec   112 MBytes   936 Mbits/sec                  receiver
+";
+const IPERF_JSON: &str = r#"{
+	"start":	{ "test_start": { "protocol": "TCP" } },
+	"end":	{
+		"sum_sent":	{ "bits_per_second": 9.6e8 },
+		"sum_received":	{ "bits_per_second": 9.36e8 }
+	}
+}
+"#;
+const PING: &str = "\
+PING node2 (192.0.2.2) 56(84) bytes of data.
+64 bytes from node2 (192.0.2.2): icmp_seq=1 ttl=64 time=2.90 ms
+64 bytes from node2 (192.0.2.2): icmp_seq=2 ttl=64 time=0.200 ms
+64 bytes from node2 (192.0.2.2): icmp_seq=3 ttl=64 time=0.190 ms
+3 packets transmitted, 3 received, 0% packet loss, time 2003ms
+rtt min/avg/max/mdev = 0.190/1.097/2.900/1.275 ms
+";
+const CLUSTER: &str =
+    r#"id="a" prefix="n" suffix="" radical="0-5,8,9" speed="2Gf" bw="1Gbps" lat="1E-5s""#;
+
+fn platform_text(body: &str) -> String {
+    format!(
+        "<?xml version='1.0'?>\n<!DOCTYPE platform SYSTEM \"simgrid.dtd\">\n<platform version=\"4.1\">\n{body}\n</platform>\n"
+    )
+}
+
+fn samples() -> Vec<String> {
+    let texts = [
+        OSU_LATENCY,
+        NETPIPE_3,
+        OSU_BW,
+        NETPIPE_5,
+        IMB,
+        NETPIPE_2,
+        IPERF,
+        NETPIPE_3_CONSOLE,
+        IPERF_JSON,
+        PING,
+        NETPIPE_5_CONSOLE,
+    ];
+    let tree =
+        format!(r#"<cluster {CLUSTER} topology="FAT_TREE" topo_parameters="2;4,2;1,2;1,1"/>"#);
+    texts.into_iter().map(str::to_owned).chain([platform_text(&tree)]).collect()
+}
+
+fn read(text: &str) -> Vec<Reading> {
+    parse(text, Path::new("run.txt")).unwrap()
+}
+
+fn findings(text: &str) -> Vec<Finding> {
+    read(text).into_iter().map(|reading| reading.finding).collect()
+}
+
+fn refusal(text: &str) -> String {
+    parse(text, Path::new("run.txt")).unwrap_err().to_string()
+}
+
+/// The first finding's sizes, with times in whole nanoseconds.
+fn table(text: &str) -> Vec<(u64, u64)> {
+    let points = match findings(text).remove(0) {
+        Finding::PingPong(points) | Finding::Stream(points) => points,
+        Finding::Ping(point) => vec![point],
+        other => panic!("{other:?}"),
+    };
+    points.iter().map(|at| (at.bytes as u64, (at.seconds * 1e9).round() as u64)).collect()
+}
+
+fn is_set_aside(text: &str, cause: &str) -> bool {
+    matches!(&findings(text)[..], [Finding::Unusable(why)] if why.contains(cause))
+}
+
+fn platform(body: &str) -> Platform {
+    match findings(&platform_text(body)).remove(0) {
+        Finding::Platform(platform) => *platform,
+        other => panic!("{other:?}"),
+    }
+}
+
+#[test]
+fn osu_goes_by_the_title() {
+    assert_eq!(table(OSU_LATENCY), [(1, 20_000), (1024, 28_250), (1_048_576, 8_408_500)]);
+    assert_eq!(table(OSU_BW), [(2, 4_000), (1_048_576, 8_388_608)]);
+    assert!(matches!(
+        findings(&OSU_BW.replace("MPI B", "MPI Bi-Directional B"))[..],
+        [Finding::TwoWay(_)]
+    ));
+    for other in [
+        "MPI Allreduce Latency",
+        "MPI Multi Latency",
+        "MPI_Put Latency",
+        "MPI Non-blocking Barrier Latency",
+    ] {
+        assert!(is_set_aside(&OSU_LATENCY.replace("MPI Latency", other), "neither"), "{other}");
+    }
+}
+
+#[test]
+fn imb_gives_each_section_with_the_slowest_rank_s_time() {
+    assert_eq!(table(IMB), [(0, 5_000), (4096, 10_000)]);
+    let readings = read(IMB);
+    assert_eq!(readings[0].remarks, ["1 size(s) report `time-out`"]);
+    assert_eq!(readings[1].label(), "IMB Multi-Barrier (run.txt:10)");
+    assert!(matches!(readings[1].finding, Finding::Unusable(_)));
+    assert_eq!(
+        readings[2].finding,
+        Finding::Barrier { ranks: Some(8), time: Seconds(34.0 * 1e-6) }
+    );
+}
+
+#[test]
+fn every_netpipe_version_gives_the_same_times() {
+    for text in [NETPIPE_2, NETPIPE_3, NETPIPE_5, NETPIPE_3_CONSOLE, NETPIPE_5_CONSOLE] {
+        assert_eq!(table(text), [(1, 50_000), (65_536, 1_000_000)], "{text}");
+        assert_eq!(findings(&text.repeat(2)).len(), 2);
+    }
+    let doubled = "2 0.305176 0.00005000\n4 0.610352 0.00005000\n6 0.915527 0.00005000\n";
+    assert!(is_set_aside(doubled, "both directions"));
+    assert!(is_set_aside(&NETPIPE_3_CONSOLE.replace(" 500.00", "1000.00"), "both directions"));
+}
+
+#[test]
+fn iperf_gives_the_receiver_s_sum() {
+    let expected = [Finding::Throughput(Rate(117e6))];
+    assert_eq!(findings(IPERF), expected);
+    assert_eq!(findings(IPERF_JSON), expected);
+    let in_bytes = "[  5]   0.00-1.00   sec   100 MBytes   100 MBytes/sec     receiver\n";
+    assert_eq!(findings(in_bytes), [Finding::Throughput(Rate(104_857_600.0))]);
+    assert!(is_set_aside(&IPERF.replace("Retr  Cwnd", "Total Datagrams"), "UDP"));
+    assert!(is_set_aside(&IPERF_JSON.replace("TCP", "UDP"), "UDP"));
+    assert!(is_set_aside(&IPERF.replace("[SUM]", "[SUM][TX-C]"), "both directions"));
+    assert!(refusal(&IPERF_JSON[..80]).contains("cut short"));
+}
+
+#[test]
+fn ping_gives_half_the_median_round_trip() {
+    assert_eq!(table(PING), [(64, 100_000)]);
+    assert_eq!(
+        table("round-trip min/avg/max/stddev = 0.311/0.400/0.512/0.070 ms\n"),
+        [(64, 200_000)]
+    );
+    let windows = "Pinging 192.0.2.2 with 32 bytes of data:\nReply from 192.0.2.2: bytes=32 time=6ms TTL=128\n";
+    assert_eq!(table(windows), [(32, 3_000_000)]);
+    assert_eq!(table("Antwort von 192.0.2.2: Bytes=32 Zeit=6ms TTL=128\n"), [(32, 3_000_000)]);
+    assert!(is_set_aside(&windows.replace("=6ms", "<1ms"), "under 1 ms"));
+    assert!(is_set_aside(
+        "PING node2 (192.0.2.2): 56 data bytes\nRequest timeout for icmp_seq 0\n",
+        "no reply"
+    ));
+    assert!(read(&PING.replace("192.0.2.2", "127.0.0.1"))[0].remarks[0].contains("same machine"));
+}
+
+#[test]
+fn a_simgrid_route_crosses_two_links_and_the_backbone() {
+    let flat = platform(&format!(r#"<cluster {CLUSTER} core="4" bb_bw="1GiBps" bb_lat="5us"/>"#));
+    assert_eq!((flat.nodes, flat.cores_per_node, flat.bandwidth), (8, 4, Rate(125e6)));
+    assert_eq!((flat.backbone, flat.flops), (Some(Rate(1_073_741_824.0)), 2e9));
+    assert!((flat.latency.0 - 25e-6).abs() < 1e-15);
+    let tree = platform(&format!(
+        r#"<cluster {CLUSTER} topology="FAT_TREE" topo_parameters="2;4,2;1,2;1,1"/>"#
+    ));
+    assert_eq!((tree.racks, tree.latency), (Some((2, Rate(250e6))), Seconds(40e-6)));
+    let joined = platform(&format!(
+        r#"<cluster {CLUSTER}/><cluster {CLUSTER}/><link id="l" bandwidth="3Gbps"/><zoneRoute><link_ctn id="l"/></zoneRoute>"#
+    ));
+    assert_eq!((joined.nodes, joined.racks), (16, Some((2, Rate(375e6)))));
+}
+
+#[test]
+fn what_a_model_cannot_represent_is_refused_by_name_and_line() {
+    for (body, cause) in [
+        (format!(r#"<cluster {CLUSTER} topology="TORUS" topo_parameters="2,4"/>"#), "torus"),
+        (format!(r#"<cluster {CLUSTER} topology="DRAGONFLY"/>"#), "dragonfly"),
+        (format!(r#"<cluster {CLUSTER} sharing_policy="FATPIPE"/>"#), "FATPIPE"),
+        (format!(r#"<cluster {CLUSTER} bb_bw="1,5GBps"/>"#), "`1,5GBps`"),
+        (format!(r#"<cluster {CLUSTER}/><cluster {CLUSTER} core="2"/>"#), "alike"),
+        (format!(r#"<cluster {CLUSTER}/><cluster {CLUSTER}/>"#), "no route"),
+    ] {
+        let message = refusal(&platform_text(&body));
+        assert!(message.contains(cause) && message.contains("run.txt:4"), "{message}");
+    }
+    assert!(refusal(&platform_text(&"<zone>".repeat(100_000))).contains("deep"));
+}
+
+#[test]
+fn joined_outputs_give_what_each_gives_alone() {
+    let apart: Vec<Finding> = samples().iter().flat_map(|text| findings(text)).collect();
+    assert_eq!(findings(&samples().concat()), apart);
+}
+
+#[test]
+fn chatter_and_rank_labels_change_nothing() {
+    for text in [OSU_LATENCY, OSU_BW, IMB, NETPIPE_3, NETPIPE_3_CONSOLE, IPERF, PING] {
+        let chatter =
+            "\n[0] MPI startup(): 1 4277 node-1\n2 more processes have sent help message\n";
+        assert_eq!(findings(&text.replace('\n', chatter)), findings(text));
+        for label in ["[1,0]<stdout>:", "[0] ", " 0: "] {
+            let labelled: String = text.lines().map(|line| format!("{label}{line}\n")).collect();
+            assert_eq!(findings(&labelled), findings(text), "{labelled}");
+        }
+    }
+}
+
+#[test]
+fn a_file_cut_anywhere_never_gives_a_wrong_time() {
+    for text in [OSU_LATENCY, OSU_BW, IMB, NETPIPE_2, NETPIPE_3, NETPIPE_5, NETPIPE_3_CONSOLE] {
+        let whole = table(text);
+        for cut in (0..text.len()).map(|end| &text[..end]) {
+            let first =
+                parse(cut, Path::new("run.txt")).map(|mut readings| readings.remove(0).finding);
+            if matches!(first, Ok(Finding::PingPong(_) | Finding::Stream(_))) {
+                assert!(whole.starts_with(&table(cut)), "{cut}");
+            }
+        }
+    }
+}
+
+#[test]
+fn damage_is_refused_with_its_line() {
+    for (text, cause) in [
+        (OSU_LATENCY.replace("28.25", "28,25"), "decimal comma"),
+        (OSU_LATENCY.replace("1024 ", "1,024"), "separator"),
+        (OSU_LATENCY.replace("1024 ", "1 024"), "damaged"),
+        (OSU_LATENCY.replace("28.25", "-28.25"), "negative"),
+        (OSU_LATENCY.replace("28.25", "nan"), "not a number"),
+        (OSU_LATENCY.replace("28.25", ""), "missing"),
+        (OSU_LATENCY.replace("1024 ", "# Size Bandwidth (MB/s)\n1"), "no title"),
+        (format!("\n\n\n{}", NETPIPE_3.replace("0.00100000", "0.1\n9 9 9")), "fit together"),
+        ("\n\n\n# Size Latency (us)\n1 20.00\n".to_owned(), "no benchmark's title"),
+    ] {
+        let message = refusal(&text);
+        assert!(message.contains(cause) && message.contains("run.txt:5"), "{message}");
+    }
+}
+
+#[test]
+fn a_csv_of_one_way_times_is_read() {
+    assert_eq!(
+        table("My runs\nSeconds;Bytes\n2e-5;8\n0.001;65536\n"),
+        [(8, 20_000), (65_536, 1_000_000)]
+    );
+}
+
+proptest! {
+    #![proptest_config(seeded(1500))]
+
+    #[test]
+    fn damaged_output_is_refused_or_gives_a_valid_model(
+        text in prop::sample::select(samples()),
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..4usize, "[-0-9.,e <>\"=/#\\[\nµ]{0,4}"), 1..4),
+    ) {
+        let mut text = text;
+        for (at, removed, inserted) in edits {
+            let start = text.floor_char_boundary(at.index(text.len()));
+            text.replace_range(start..text.floor_char_boundary(start + removed), &inserted);
+        }
+        match parse(&text, Path::new("run.txt")).and_then(|readings| calibrate(&readings, Shape::default())) {
+            Ok(model) => prop_assert!(model.cluster.delay(1e9).is_finite() && model.cluster.curve.len() <= 6),
+            Err(error) => prop_assert!(error.exit_status() == 2 && error.to_string().contains("run.txt"), "{error}"),
+        }
+    }
+}
+
+/// The reading of `file` that `expected.csv` calls `kind` and `quantity`.
+fn quantity(readings: &[Reading], kind: &str, quantity: &str) -> Option<f64> {
+    let named = |reading: &&Reading| {
+        reading.name.to_lowercase().replace(' ', "_") == kind.trim_end_matches('3')
+    };
+    let finding = &readings.iter().find(named)?.finding;
+    let points: &[Point] = match finding {
+        Finding::PingPong(points) | Finding::Stream(points) | Finding::TwoWay(points) => points,
+        Finding::AllToAll { points, .. } => points,
+        _ => &[],
+    };
+    Some(match (quantity, finding) {
+        ("rows", _) => points.len() as f64,
+        ("min_bytes", _) => points.first()?.bytes,
+        ("max_bytes", _) => points.last()?.bytes,
+        ("latency_us", _) => points.first()?.seconds * 1e6,
+        ("time_at_max_us", _) => points.last()?.seconds * 1e6,
+        ("peak_bytes_per_s", _) => peak_rate(points),
+        ("ranks", Finding::Barrier { ranks, .. } | Finding::AllToAll { ranks, .. }) => {
+            (*ranks)? as f64
+        }
+        ("barrier_us", Finding::Barrier { time, .. }) => time.0 * 1e6,
+        ("clusters", Finding::Platform(platform)) => platform.clusters as f64,
+        ("nodes", Finding::Platform(platform)) => platform.nodes as f64,
+        ("cores_per_node", Finding::Platform(platform)) => platform.cores_per_node as f64,
+        ("flops", Finding::Platform(platform)) => platform.flops,
+        ("link_bytes_per_s", Finding::Platform(platform)) => platform.bandwidth.0,
+        ("link_latency_us", Finding::Platform(platform)) => platform.link_latency.0 * 1e6,
+        ("backbone_bytes_per_s", Finding::Platform(platform)) => platform.backbone?.0,
+        _ => return None,
+    })
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_files_give_the_expected_readings() {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../shared/bsp/data");
+    let expected = std::fs::read_to_string(folder.join("expected.csv")).unwrap();
+    let rows: Vec<Vec<&str>> =
+        expected.lines().skip(1).map(|row| row.split(',').collect()).collect();
+    assert!(rows.len() > 100);
+    for row in &rows {
+        let [file, kind, name, value] = row[..] else { panic!("{row:?}") };
+        let readings = read_file(&folder.join(file));
+        if kind == "hand_table" {
+            assert!(readings.unwrap_err().message().contains("merged by hand"));
+            continue;
+        }
+        let readings = readings.unwrap();
+        let of_file =
+            |name: &str| rows.iter().find(|row| row[0] == file && row[2] == name).map(|row| row[3]);
+        let (found, value) = match (name, &readings[0].finding) {
+            // A platform keeps the latency of a whole route, and a fat tree as racks.
+            ("backbone_latency_us" | "topology", Finding::Platform(platform)) => {
+                let figure =
+                    |name| of_file(name).map_or(0.0, |value| value.parse::<f64>().unwrap());
+                let links = if of_file("topology").is_some() { 4.0 } else { 2.0 };
+                (
+                    platform.latency.0 * 1e6,
+                    links * figure("link_latency_us") + figure("backbone_latency_us"),
+                )
+            }
+            _ => (quantity(&readings, kind, name).unwrap(), value.parse().unwrap()),
+        };
+        let tolerance =
+            if name.ends_with("_us") || name.ends_with("_per_s") { 1e-3 } else { 1e-12 };
+        assert!((found - value).abs() <= tolerance * value, "{row:?}: {found}");
+    }
+}

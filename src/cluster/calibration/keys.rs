@@ -1,0 +1,207 @@
+//! Chooses each key of the model from the evidence, or else assumes it.
+
+use super::Shape;
+use super::evidence::{Evidence, Sourced};
+use super::link::Link;
+use super::model_file::{self, Basis, Entry, rate, time};
+use super::reading::{NodeRates, Platform};
+use crate::cluster::{Cluster, OperationCosts};
+use crate::units::{Rate, Seconds, significant};
+
+/// Networks that bypass the kernel answer sooner than this; TCP does not.
+const TCP_LATENCY: f64 = 8e-6;
+
+fn entry(key: &'static str, value: impl ToString, basis: Basis) -> Entry {
+    Entry { key, value: value.to_string(), basis }
+}
+
+fn assumed(why: &str) -> Basis {
+    Basis::Assumed(why.to_owned())
+}
+
+fn given(platform: &Sourced<Platform>) -> Basis {
+    Basis::Given(format!("by {}", platform.source))
+}
+
+/// Every key, in the file's order. `usual` is the default preset.
+pub(super) fn entries(evidence: &Evidence, shape: Shape, usual: &Cluster) -> Vec<Entry> {
+    let platform = evidence.platform.as_ref();
+    let mut entries = layout(platform, shape);
+    entries.extend(network(evidence, usual));
+    entries.push(barrier(evidence));
+    entries.extend(inside_a_node(evidence, usual));
+    entries.extend(node(evidence, usual));
+    entries
+}
+
+fn layout(platform: Option<&Sourced<Platform>>, shape: Shape) -> Vec<Entry> {
+    let count = |key, stated: Option<usize>, of: fn(&Platform) -> usize| {
+        let stated =
+            stated.map(|count| entry(key, count, Basis::Given("with the measurements".to_owned())));
+        stated.or(platform.map(|platform| entry(key, of(&platform.value), given(platform))))
+    };
+    let mut entries = Vec::from_iter(count("nodes", shape.nodes, |platform| platform.nodes));
+    entries.push(
+        count("cores_per_node", shape.cores_per_node, |platform| platform.cores_per_node)
+            .unwrap_or(entry(
+                "cores_per_node",
+                1,
+                assumed("one processor a node; give --cores-per-node"),
+            )),
+    );
+    let Some(platform) = platform else {
+        entries.push(entry(
+            "racks",
+            1,
+            assumed("one switch that holds no flow back; else set racks and uplink"),
+        ));
+        return entries;
+    };
+    let Platform { racks, backbone, .. } = platform.value;
+    entries.push(entry("racks", racks.map_or(1, |(racks, _)| racks), given(platform)));
+    entries.extend(racks.map(|(_, uplink)| entry("uplink", rate(uplink), given(platform))));
+    entries.extend(backbone.map(|backbone| entry("backbone", rate(backbone), given(platform))));
+    entries
+}
+
+fn plain_link(bandwidth: f64, latency: Seconds, overhead: Seconds, basis: Basis) -> Link {
+    Link {
+        bandwidth: (bandwidth, basis.clone()),
+        latency: (latency.0, basis.clone()),
+        overhead: (overhead.0, basis),
+        curve: Vec::new(),
+    }
+}
+
+fn network(evidence: &Evidence, usual: &Cluster) -> Vec<Entry> {
+    let platform = evidence.platform.as_ref();
+    let fallback = match platform {
+        Some(platform) => plain_link(
+            platform.value.bandwidth.0,
+            platform.value.latency,
+            Seconds(0.0),
+            given(platform),
+        ),
+        None => Link {
+            bandwidth: (
+                usual.payload(usual.bandwidth),
+                assumed("Gigabit Ethernet's; add osu_bw or iperf3"),
+            ),
+            ..plain_link(
+                0.0,
+                usual.latency,
+                usual.overhead,
+                assumed("Gigabit Ethernet's; add osu_latency or ping"),
+            )
+        },
+    };
+    let Link { bandwidth, latency, overhead, curve } = Link::fit(&evidence.between, fallback, true);
+    let acknowledgements = match platform {
+        Some(platform) if platform.value.half_duplex => {
+            (1.0, Basis::Given("a SHARED link's two directions compete".to_owned()))
+        }
+        Some(_) if evidence.between.one_way.is_none() => {
+            (0.0, assumed("none: links are as written, without SimGrid's TCP corrections"))
+        }
+        _ if latency.0 + overhead.0 < TCP_LATENCY => {
+            (0.0, assumed("none, as so short a latency rules out TCP"))
+        }
+        _ => (usual.acknowledgements, assumed("TCP's, as usual at such a latency")),
+    };
+    let mut entries = vec![
+        entry("bandwidth", rate(Rate(bandwidth.0)), bandwidth.1),
+        entry("efficiency", "1.0", Basis::Given("the bandwidth above is all payload".to_owned())),
+        entry("acknowledgements", format!("{:?}", acknowledgements.0), acknowledgements.1),
+        entry("latency", time(Seconds(latency.0)), latency.1),
+        entry("overhead", time(Seconds(overhead.0)), overhead.1),
+    ];
+    if let Some(one_way) = evidence.between.one_way.as_ref().filter(|_| !curve.is_empty()) {
+        let how = format!("the time beyond latency, overhead and wire in {}", one_way.source);
+        entries.push(entry("curve", model_file::curve(&curve), Basis::Measured(how)));
+    }
+    entries
+}
+
+fn barrier(evidence: &Evidence) -> Entry {
+    let Some(Sourced { value: (ranks, measured), source }) = &evidence.barrier else {
+        return entry(
+            "barrier",
+            "\"dissemination\"",
+            assumed("the usual algorithm; add osu_barrier or IMB Barrier"),
+        );
+    };
+    let ranks = ranks.map_or(String::new(), |ranks| format!(" on {ranks} ranks"));
+    let how =
+        format!("{source}{ranks}. It is fixed: write \"dissemination\" for one that grows with p");
+    entry("barrier", time(*measured), Basis::Measured(how))
+}
+
+fn inside_a_node(evidence: &Evidence, usual: &Cluster) -> [Entry; 3] {
+    let loopback = evidence
+        .platform
+        .as_ref()
+        .and_then(|platform| Some((platform.value.loopback?, given(platform))));
+    let fallback = match loopback {
+        Some(((rate, latency), basis)) => plain_link(rate.0, latency, Seconds(0.0), basis),
+        None => {
+            let basis = assumed("the gigabit preset's; add a run inside one node with --local");
+            plain_link(usual.local_bandwidth.0, usual.local_latency, usual.local_overhead, basis)
+        }
+    };
+    let Link { bandwidth, latency, overhead, .. } = Link::fit(&evidence.inside, fallback, false);
+    [
+        entry("local_bandwidth", rate(Rate(bandwidth.0)), bandwidth.1),
+        entry("local_latency", time(Seconds(latency.0)), latency.1),
+        entry("local_overhead", time(Seconds(overhead.0)), overhead.1),
+    ]
+}
+
+fn node(evidence: &Evidence, usual: &Cluster) -> Vec<Entry> {
+    let nothing = NodeRates::default();
+    let (rates, source) =
+        evidence.node.as_ref().map_or((&nothing, ""), |node| (&node.value, &node.source));
+    let measured = || Basis::Measured(source.to_owned());
+    let either = |key, value: Option<String>, usual: String| match value {
+        Some(value) => entry(key, value, measured()),
+        None => entry(key, usual, assumed("the gigabit preset's")),
+    };
+    let mut entries = vec![
+        either("memory_bandwidth", rates.memory_bandwidth.map(rate), rate(usual.memory_bandwidth)),
+        either("disk_read", rates.disk_read.map(rate), rate(usual.disk_read)),
+        either("disk_write", rates.disk_write.map(rate), rate(usual.disk_write)),
+        either("disk_per_file", rates.disk_per_file.map(time), time(usual.disk_per_file)),
+    ];
+    let speed = match &evidence.platform {
+        _ if !rates.operations.is_empty() => {
+            Basis::Given("the operations below are this core's own".to_owned())
+        }
+        Some(platform) => Basis::Assumed(format!(
+            "the platform's {} Mflop/s say nothing of sorting or decoding; add --operations on a node",
+            significant(platform.value.flops / 1e6)
+        )),
+        None => assumed("the gigabit preset's cores; add --operations on a node"),
+    };
+    entries.push(entry("speed", "1.0", speed.clone()));
+    entries.push(match rates.operations.is_empty() {
+        true => entry("operations", operations(&usual.operations), speed),
+        false => {
+            let mut rest = usual.operations.clone();
+            rest.retain(|operation, _| !rates.operations.contains_key(operation));
+            let note = if rest.is_empty() { "" } else { "# ASSUMED: the gigabit preset's.\n" };
+            entry(
+                "operations",
+                operations(&rates.operations) + note + &operations(&rest),
+                measured(),
+            )
+        }
+    });
+    entries
+}
+
+fn operations(costs: &OperationCosts) -> String {
+    let line = |(operation, cost): (_, &Seconds)| {
+        let name = toml::Value::try_from(operation).ok()?;
+        Some(format!("{} = {}\n", name.as_str()?, time(*cost)))
+    };
+    costs.iter().filter_map(line).collect()
+}

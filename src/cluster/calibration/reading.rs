@@ -1,0 +1,157 @@
+//! What a benchmark found, as plain data, whichever file or program it came from.
+
+use crate::cluster::OperationCosts;
+use crate::units::{Bytes, Rate, Seconds};
+
+/// The time that belongs to one message size.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) struct Point {
+    pub bytes: f64,
+    pub seconds: f64,
+}
+
+impl Point {
+    /// Bytes per second.
+    pub fn rate(&self) -> f64 {
+        self.bytes / self.seconds
+    }
+}
+
+/// The highest rate among `points`, in bytes per second.
+pub(super) fn peak_rate(points: &[Point]) -> f64 {
+    points.iter().map(Point::rate).fold(0.0, f64::max)
+}
+
+/// The result of one benchmark.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Finding {
+    /// One-way times of single messages.
+    PingPong(Vec<Point>),
+    /// Times per message while many are in flight in one direction.
+    Stream(Vec<Point>),
+    /// As `Stream`, but with both directions summed. Never a link's bandwidth.
+    TwoWay(Vec<Point>),
+    /// The payload rate of a long transfer in one direction.
+    Throughput(Rate),
+    /// Half of an ICMP round trip.
+    Ping(Point),
+    /// One barrier.
+    Barrier { ranks: Option<usize>, time: Seconds },
+    /// Times of an all-to-all by bytes per pair. They test a model and never shape it.
+    AllToAll { ranks: Option<usize>, points: Vec<Point> },
+    /// A machine that is described, not measured.
+    Platform(Box<Platform>),
+    /// What one node can do by itself.
+    Node(NodeRates),
+    /// Output that was recognised but cannot be used, and why.
+    Unusable(String),
+}
+
+/// The rates of one node. What was not measured is left empty.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct NodeRates {
+    pub operations: OperationCosts,
+    pub memory_bandwidth: Option<Rate>,
+    pub disk_read: Option<Rate>,
+    pub disk_write: Option<Rate>,
+    pub disk_per_file: Option<Seconds>,
+}
+
+/// A SimGrid platform in the terms of a model.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub(crate) struct Platform {
+    pub clusters: usize,
+    pub nodes: usize,
+    pub cores_per_node: usize,
+    pub flops: f64,
+    pub bandwidth: Rate,
+    /// Whether the two directions of a node's link share its bandwidth.
+    pub half_duplex: bool,
+    pub link_latency: Seconds,
+    /// Of a whole route between two nodes.
+    pub latency: Seconds,
+    /// The number of racks and each one's link to the core.
+    pub racks: Option<(usize, Rate)>,
+    pub backbone: Option<Rate>,
+    pub loopback: Option<(Rate, Seconds)>,
+}
+
+/// A finding with its origin.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Reading {
+    /// The benchmark, such as `osu_latency`.
+    pub name: String,
+    /// Where it came from, such as `latency.txt:3`.
+    pub origin: String,
+    pub finding: Finding,
+    /// Whether both ends were processors of one node.
+    pub inside_node: bool,
+    /// What the user should know about how it was read.
+    pub remarks: Vec<String>,
+}
+
+impl Reading {
+    /// A reading between nodes.
+    pub fn new(name: impl Into<String>, origin: impl Into<String>, finding: Finding) -> Self {
+        let (name, origin) = (name.into(), origin.into());
+        Self { name, origin, finding, inside_node: false, remarks: Vec::new() }
+    }
+
+    /// The benchmark and its place.
+    pub fn label(&self) -> String {
+        format!("{} ({})", self.name, self.origin)
+    }
+
+    /// The label, with the figures if there are any.
+    pub fn described(&self) -> String {
+        match self.finding {
+            Finding::Unusable(_) => self.label(),
+            _ => format!("{}, {}", self.label(), self.figures()),
+        }
+    }
+
+    /// The raw figures in a few words.
+    pub fn figures(&self) -> String {
+        let on = |ranks: &Option<usize>| ranks.map_or(String::new(), |n| format!(" on {n} ranks"));
+        let at = |point: Option<&Point>| {
+            point.map_or(String::new(), |at| {
+                format!("{} at {}", Seconds(at.seconds), Bytes(at.bytes))
+            })
+        };
+        let peak = |points: &[Point]| format!("peak {}", Rate(peak_rate(points)));
+        match &self.finding {
+            Finding::PingPong(points) => {
+                format!("{} sizes, {}, {}", points.len(), at(points.first()), peak(points))
+            }
+            Finding::Stream(points) | Finding::TwoWay(points) => {
+                format!("{} sizes, {}", points.len(), peak(points))
+            }
+            Finding::Throughput(rate) => format!("{rate} ({})", rate.in_bits()),
+            Finding::Ping(point) => format!("{}, one way", at(Some(point))),
+            Finding::Barrier { ranks, time } => format!("{time}{}", on(ranks)),
+            Finding::AllToAll { ranks, points } => {
+                format!("{} sizes{}, {}", points.len(), on(ranks), at(points.last()))
+            }
+            Finding::Platform(platform) => {
+                let Platform { nodes, cores_per_node, clusters, bandwidth, link_latency, .. } =
+                    **platform;
+                let backbone = platform.backbone.map(|rate| format!(", a backbone of {rate}"));
+                format!(
+                    "{nodes} nodes of {cores_per_node} core(s) in {clusters} cluster(s), \
+                     links of {bandwidth} and {link_latency}{}",
+                    backbone.unwrap_or_default()
+                )
+            }
+            Finding::Node(rates) => format!("{} kinds of operation", rates.operations.len()),
+            Finding::Unusable(_) => String::new(),
+        }
+    }
+}
+
+/// The middle of `values`, or `None` if there are none.
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    let upper = values.get(values.len() / 2)?;
+    Some((values[(values.len() - 1) / 2] + upper) / 2.0)
+}
