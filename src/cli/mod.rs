@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod calibrate;
 mod new;
 mod run;
 mod scenario_args;
@@ -24,6 +25,7 @@ enum Command {
     New(new::Args),
     Simulate(simulate::Args),
     Run(run::Args),
+    Calibrate(calibrate::Args),
 }
 
 /// The `superstep` command line, to which a program can add kernels of its own.
@@ -68,6 +70,7 @@ impl Cli {
             Command::New(args) => new::run(args),
             Command::Simulate(args) => simulate::run(args, &self.kinds),
             Command::Run(args) => run::run(args, &self.kinds),
+            Command::Calibrate(args) => calibrate::run(args, &self.kinds),
         }
     }
 }
