@@ -8,6 +8,7 @@ use super::converter::Converter;
 use super::frame::FRAME_BYTES;
 use super::input::Input;
 use super::plan::{Account, Plan, Selection};
+use super::template::TEMPLATE;
 use super::visibilities::Sum;
 use crate::error::Result;
 use crate::files;
@@ -45,13 +46,14 @@ pub fn convert(
     let plan = Plan::new(input.index()?, selection)?;
     let hours = plan.hours();
     plan.products.par_iter().zip(plan.offsets.par_chunks(plan.integrate)).try_for_each_init(
-        || (Converter::new(), Sum::default(), vec![[0; FRAME_BYTES]]),
-        |(converter, sum, frame), (product, offsets)| {
-            offsets.iter().try_for_each(|&offset| {
+        || (Converter::new(&hours), Sum::default(), vec![[0; FRAME_BYTES]], TEMPLATE.bytes.clone()),
+        |(converter, sum, frame, file), (product, offsets)| {
+            for &offset in offsets {
                 input.load([offset], frame)?;
-                let file = converter.take(&frame[0], product, sum, &hours)?;
-                file.map_or(Ok(()), |file| files::write_whole(&folder.join(product.name()), file))
-            })
+                converter.integrate(&frame[0], product, sum)?;
+            }
+            converter.encode(product, file);
+            files::write_whole(&folder.join(product.name()), file)
         },
     )?;
     Ok(plan.account)

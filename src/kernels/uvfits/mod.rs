@@ -1,5 +1,8 @@
 //! Raw frames of the MUSER-I radioheliograph in, UVFITS files out.
+//!
+//! [`convert`] does with a raw file what the `uvfits` kernel does, with no cluster around it.
 
+// The conversion.
 mod array;
 mod convert;
 mod converter;
@@ -16,8 +19,19 @@ mod synthetic;
 mod template;
 mod visibilities;
 
+// The kernel around it.
+mod check;
+mod formulas;
+mod kernel;
+mod pace;
+mod program;
+mod schedule;
+mod settings;
+mod summary;
+
 pub use convert::convert;
 pub use frame::{FRAME_BYTES, Fault};
+pub(super) use kernel::Uvfits;
 pub use plan::{Account, Selection};
 pub use scan::Skipped;
 pub use synthetic::synthetic_frame;

@@ -6,6 +6,8 @@ use super::array::{BASELINES, CHANNELS};
 
 /// Even channels, or odd ones, in a spectrum.
 pub(super) const LANES: usize = CHANNELS / 2;
+/// The visibilities in one frame.
+pub(super) const VISIBILITIES: usize = BASELINES * CHANNELS;
 /// The size of one frame's visibilities, in memory or in a message.
 pub(super) const VISIBILITY_BYTES: usize = BASELINES * size_of::<Spectrum>();
 

@@ -1,0 +1,160 @@
+//! The conversion as a kernel that scenarios can name.
+
+use super::check::{self, Receipt};
+use super::frame::FRAME_BYTES;
+use super::input::Input;
+use super::plan::{Plan, Selection, counted};
+use super::program::Conversion;
+use super::schedule::Schedule;
+use super::settings::{Settings, Strategy};
+use super::template::FILE_BYTES;
+use super::visibilities::VISIBILITY_BYTES;
+use super::{formulas, pace, program, summary};
+use crate::bsp::{Bsp, Layout};
+use crate::cost::Formula;
+use crate::error::{Error, Result};
+use crate::kernels::{BuiltIn, Context, Kernel};
+use crate::results::{Facts, Findings, Results};
+use crate::units::Bytes;
+
+/// Enough for the probe's four processors to fill their buffers a few times.
+const PROBE_FRAMES: u64 = 192;
+const PROBE_INTEGRATE: u32 = 6;
+/// The skipped stretches that get a line each. All of them are among the facts.
+const LISTED: usize = 20;
+
+pub(crate) struct Uvfits {
+    job: Conversion,
+    settings: Settings,
+}
+
+impl Uvfits {
+    fn open(input: Input, settings: Settings) -> Result<Self> {
+        let Settings { integrate, start, end, .. } = settings.clone();
+        let blamed = if settings.input.is_some() { "kernel.input" } else { "kernel.frames" };
+        let index = input.index().map_err(|error| error.or_setting(blamed))?;
+        let plan = Plan::new(index, &Selection { integrate, start, end })?;
+        let rounded = settings.strategy == Strategy::SplitIntegration && integrate > 1;
+        Ok(Self { job: Conversion { input, plan, rounded }, settings })
+    }
+
+    fn schedule(&self, strategy: Strategy, processors: usize) -> Schedule {
+        Schedule::new(&self.job.plan, &self.settings, strategy, processors)
+    }
+
+    fn formulas_of(&self, strategy: Strategy, layout: &Layout) -> Vec<Formula> {
+        let schedule = self.schedule(strategy, layout.processors());
+        formulas::formulas(&schedule, layout, self.job.plan.hour_numbers().len())
+    }
+
+    /// What became of the frames, unless they were generated and all converted.
+    fn notes(&self) -> Vec<String> {
+        let account = &self.job.plan.account;
+        let mut notes = Vec::new();
+        if self.settings.input.is_some() || account.outside_window + account.left_over > 0 {
+            notes.push(format!("Converted {account}."));
+        }
+        notes.extend(account.skipped.iter().take(LISTED).map(|skipped| format!("At {skipped}.")));
+        if account.skipped.len() > LISTED {
+            let more = counted(account.skipped.len() - LISTED, "more place");
+            notes.push(format!("For the offsets of {more}, see `skipped` in the output of --json."));
+        }
+        if account.renamed > 0 {
+            let files = counted(account.renamed, "file");
+            notes.push(format!("Band and polarisation are in the name of {files} whose time is also another's."));
+        }
+        notes
+    }
+}
+
+impl Kernel for Uvfits {
+    const NAME: &'static str = "uvfits";
+    type Settings = Settings;
+    type Digest = Vec<Receipt>;
+
+    fn new(settings: Settings, context: &Context) -> Result<Self> {
+        let zero = [
+            ("frames", settings.frames == 0 && settings.input.is_none()),
+            ("batch", settings.batch == Some(0)),
+            ("deadline", settings.deadline.0 == 0.0),
+        ];
+        if let Some((key, _)) = zero.into_iter().find(|(_, zero)| *zero) {
+            let key = format!("kernel.{key}");
+            return Err(Error::setting(&key, format!("`{key}` cannot be 0")).help("give a value above 0"));
+        }
+        let input = match &settings.input {
+            Some(path) => Input::File(context.path(path)),
+            None => Input::Synthetic { seed: context.seed(), frames: settings.frames },
+        };
+        Self::open(input, settings)
+    }
+
+    async fn run(&self, bsp: &mut Bsp) -> Result<Vec<Receipt>> {
+        let schedule = self.schedule(self.settings.strategy, bsp.nprocs());
+        program::run(bsp, &self.job, schedule).await
+    }
+
+    async fn sequential(&self, bsp: &mut Bsp) -> Result<Vec<Receipt>> {
+        program::run(bsp, &self.job, self.schedule(Strategy::Staged, 1)).await
+    }
+
+    fn verify(&self, digests: &[Vec<Receipt>], sequential: Option<&Vec<Receipt>>) -> Result<Findings> {
+        check::all_made(&self.job.plan.products, digests, sequential)?;
+        let account = &self.job.plan.account;
+        let skipped = account.skipped.iter().map(|skipped| {
+            serde_json::json!({ "offset": skipped.offset, "bytes": skipped.bytes, "fault": skipped.fault.to_string() })
+        });
+        let mut findings = Findings::new()
+            .fact("files", account.files)
+            .fact("frames", account.converted)
+            .fact("skipped_frames", account.skipped_frames())
+            .fact("outside_window", account.outside_window)
+            .fact("left_over", account.left_over)
+            .fact("skipped", skipped.collect::<Vec<_>>())
+            .fact("strategy", self.settings.strategy)
+            .fact("deadline_ms", 1e3 * self.settings.deadline.0);
+        if let Some(published) = self.settings.published {
+            findings = findings.fact("published", published);
+        }
+        Ok(self.notes().into_iter().fold(findings, Findings::note))
+    }
+
+    fn formulas(&self, layout: &Layout) -> Result<Vec<Formula>> {
+        Ok(self.formulas_of(self.settings.strategy, layout))
+    }
+
+    fn sequential_formulas(&self) -> Result<Vec<Formula>> {
+        Ok(self.formulas_of(Strategy::Staged, &Layout::flat(1)))
+    }
+
+    fn probe(&self) -> Option<Self> {
+        let integrate = self.settings.integrate.min(PROBE_INTEGRATE);
+        let settings = Settings { integrate, strategy: self.settings.strategy, ..Settings::default() };
+        Self::open(Input::Synthetic { seed: 0, frames: PROBE_FRAMES }, settings).ok()
+    }
+
+    fn memory(&self, layout: &Layout) -> Bytes {
+        let schedule = self.schedule(self.settings.strategy, layout.processors());
+        let makers = schedule.processors.min(schedule.files);
+        let frames = (schedule.batch * schedule.processors).min(self.job.plan.offsets.len());
+        let files = makers * schedule.batch.div_ceil(schedule.integrate);
+        let sums = if schedule.integrate > 1 { 2 * makers } else { 0 };
+        let partials = if schedule.splits() { frames } else { 0 };
+        // What travels lies in its buffer, and in the post of two supersteps.
+        let copies = if schedule.has_root() { 3 } else { 1 };
+        let round = frames * FRAME_BYTES + files * FILE_BYTES + partials * VISIBILITY_BYTES;
+        Bytes((copies * round + sums * VISIBILITY_BYTES + 3 * schedule.files * size_of::<Receipt>()) as f64)
+    }
+}
+
+impl BuiltIn for Uvfits {
+    const SIZE: Option<&'static str> = Some("frames");
+
+    fn rates(facts: &Facts, seconds: f64) -> Findings {
+        pace::rates(facts, seconds)
+    }
+
+    fn summary(results: &Results) -> Findings {
+        summary::summary(results)
+    }
+}

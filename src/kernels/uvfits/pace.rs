@@ -1,0 +1,127 @@
+//! A run's time per frame: whether it meets the deadline, and where it goes.
+
+use serde::Deserialize;
+
+use super::settings::{Published, Strategy};
+use crate::results::{Facts, Findings, Run};
+use crate::units::Seconds;
+
+/// The parts of the published breakdown, among those that it leaves out.
+pub(super) const PARTS: [&str; 8] =
+    ["broadcast", "read", "send", "compute", "reduce", "collect", "write", "overlapped"];
+
+/// The facts that the kernel gives of every run.
+#[derive(Deserialize)]
+struct Stated {
+    frames: f64,
+    strategy: Strategy,
+    deadline_ms: f64,
+    published: Option<Published>,
+}
+
+impl Stated {
+    fn of(facts: &Facts) -> Self {
+        Self::deserialize(facts).expect("the kernel states these facts")
+    }
+}
+
+/// The facts that follow from a run's time, simulated or real.
+pub(super) fn rates(facts: &Facts, seconds: f64) -> Findings {
+    let stated = Stated::of(facts);
+    let ms_per_frame = 1e3 * seconds / stated.frames;
+    Findings::new().fact("ms_per_frame", ms_per_frame).fact("keeps_up", ms_per_frame <= stated.deadline_ms)
+}
+
+/// A simulated run, with its times divided by its frames.
+pub(super) struct Pace<'a> {
+    pub run: &'a Run,
+    pub nodes: usize,
+    pub strategy: Strategy,
+    pub published: Option<Published>,
+    pub deadline: Seconds,
+    pub measured: Seconds,
+    pub predicted: Seconds,
+    frames: f64,
+}
+
+impl<'a> Pace<'a> {
+    pub fn of(run: &'a Run) -> Self {
+        let Stated { frames, strategy, deadline_ms, published } = Stated::of(&run.facts);
+        Self {
+            run,
+            nodes: run.cluster.place(run.processors).map_or(1, |placed| placed.layout.nodes()),
+            strategy,
+            published,
+            deadline: Seconds(deadline_ms / 1e3),
+            measured: Seconds(run.measured_s / frames),
+            predicted: Seconds(run.predicted_s / frames),
+            frames,
+        }
+    }
+
+    pub fn keeps_up(&self) -> bool {
+        self.measured <= self.deadline
+    }
+
+    /// The seconds per frame of each of `PARTS`. They add up to the measured time.
+    pub fn breakdown(&self) -> [f64; PARTS.len()] {
+        let mut parts = [0.0; PARTS.len()];
+        let mut add = |name: &str, seconds: f64| {
+            let part = PARTS.iter().position(|part| *part == name).unwrap_or(PARTS.len() - 1);
+            parts[part] += seconds / self.frames;
+        };
+        for step in &self.run.supersteps {
+            match step.name.as_str() {
+                "combine" => add("compute", step.measured_s),
+                "pipeline" => {
+                    add("compute", step.w_s);
+                    add("overlapped", step.measured_s - step.w_s);
+                }
+                name => add(name, step.measured_s),
+            }
+        }
+        parts
+    }
+
+    /// What the run waits for, and for how long per frame, the longest first.
+    pub fn resources(&self) -> [(Resource, Seconds); 5] {
+        let (mut disk, mut transfers) = (0.0, 0.0);
+        for step in &self.run.supersteps {
+            // Where a disk outlasts the transfers beside it, the whole wait is the disk's.
+            *if step.measured.disk_s > 0.0 { &mut disk } else { &mut transfers } += step.measured.hg_s + step.measured.disk_s;
+        }
+        let terms = self.run.measured;
+        let mut resources = [
+            (Resource::Work, terms.w_s),
+            (Resource::Disk, disk),
+            (Resource::Transfers, transfers),
+            (Resource::Barriers, terms.l_s),
+            (Resource::Failures, terms.faults_s),
+        ];
+        resources.sort_by(|a, b| b.1.total_cmp(&a.1));
+        resources.map(|(resource, seconds)| (resource, Seconds(seconds / self.frames)))
+    }
+
+    pub fn name_of(&self, resource: Resource) -> &'static str {
+        let staged = self.strategy == Strategy::Staged;
+        match resource {
+            Resource::Work => "computing",
+            Resource::Disk if staged => "a node's disk",
+            Resource::Disk => "the root's disk",
+            Resource::Transfers if self.nodes == 1 => "the memory bus",
+            Resource::Transfers if staged || self.strategy == Strategy::SplitIntegration => "the network",
+            Resource::Transfers => "the root's link",
+            Resource::Barriers => "barriers",
+            Resource::Failures => "failures",
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Resource {
+    Work,
+    Disk,
+    Transfers,
+    Barriers,
+    Failures,
+}
