@@ -54,8 +54,14 @@ impl Receipt {
 }
 
 /// Checks the receipts of all processors against the plan, and the `sequential` ones if any.
-pub(super) fn all_made(products: &[Product], digests: &[Vec<Receipt>], sequential: Option<&Vec<Receipt>>) -> Result<()> {
-    let wrong = |product: usize, what: &str| Err(Error::failed(format!("{} {what}", products[product].name())));
+pub(super) fn all_made(
+    products: &[Product],
+    digests: &[Vec<Receipt>],
+    sequential: Option<&Vec<Receipt>>,
+) -> Result<()> {
+    let wrong = |product: usize, what: &str| {
+        Err(Error::failed(format!("{} {what}", products[product].name())))
+    };
     let mut made = vec![None; products.len()];
     for receipt in digests.iter().flatten() {
         if made[receipt.product].replace(receipt).is_some() {
@@ -65,7 +71,9 @@ pub(super) fn all_made(products: &[Product], digests: &[Vec<Receipt>], sequentia
     if let Some(product) = made.iter().position(Option::is_none) {
         return wrong(product, "was not made");
     }
-    let differs = |expected: &&Receipt| !made[expected.product].is_some_and(|found| found.agrees_with(expected));
+    let differs = |expected: &&Receipt| {
+        !made[expected.product].is_some_and(|found| found.agrees_with(expected))
+    };
     match sequential.into_iter().flatten().find(differs) {
         Some(expected) => wrong(expected.product, "differs from the sequential program's"),
         None => Ok(()),
@@ -92,7 +100,8 @@ mod tests {
         let passes = |flipped: usize, rounded: bool| {
             let mut altered = file.clone();
             altered[flipped] ^= 1;
-            let [found, expected] = [&altered, &file].map(|file| vec![Receipt::new(0, file, rounded)]);
+            let [found, expected] =
+                [&altered, &file].map(|file| vec![Receipt::new(0, file, rounded)]);
             all_made(&plan.products, &[found], Some(&expected)).is_ok()
         };
         let visibility = TEMPLATE.groups_at + 4 * PARAMETERS.len();
@@ -102,7 +111,8 @@ mod tests {
         assert!(!passes(TEMPLATE.groups_at + 3, true) && !passes(TEMPLATE.j2000_at, true));
 
         let receipt = Receipt::new(0, &file, false);
-        let failure = |digests: &[Vec<Receipt>]| all_made(&plan.products, digests, None).unwrap_err();
+        let failure =
+            |digests: &[Vec<Receipt>]| all_made(&plan.products, digests, None).unwrap_err();
         assert!(failure(&[vec![]]).message().ends_with("was not made"));
         assert!(failure(&[vec![receipt], vec![receipt]]).message().ends_with("was made twice"));
     }

@@ -33,7 +33,9 @@ pub(super) fn formulas(schedule: &Schedule, layout: &Layout, hours: usize) -> Ve
     let formula = |name: &str, stages: &[Stage]| {
         let loads = stages.iter().filter(|&&stage| schedule.takes_time(stage));
         let loads: Vec<Load> = loads.map(|&stage| load(schedule, layout, stage)).collect();
-        let mean = |amount: fn(&Load) -> f64| loads.iter().map(amount).fold(0.0, |a, b| a + b) / rounds as f64;
+        let mean = |amount: fn(&Load) -> f64| {
+            loads.iter().map(amount).fold(0.0, |a, b| a + b) / rounds as f64
+        };
         let (visibilities, files) = (VISIBILITIES as f64, mean(|load| load.files_written));
         Formula::new(name)
             .count(Operation::Decode, visibilities * mean(|load| load.decoded))
@@ -41,7 +43,11 @@ pub(super) fn formulas(schedule: &Schedule, layout: &Layout, hours: usize) -> Ve
             .count(Operation::Encode, visibilities * mean(|load| load.encoded))
             .count(Operation::Copy, mean(|load| load.bytes_copied) / 8.0)
             .h(mean(|load| load.bytes_sent).max(mean(|load| load.bytes_received)))
-            .disk(FRAME_BYTES as f64 * mean(|load| load.frames_read), FILE_BYTES as f64 * files, files)
+            .disk(
+                FRAME_BYTES as f64 * mean(|load| load.frames_read),
+                FILE_BYTES as f64 * files,
+                files,
+            )
     };
 
     let mut formulas = vec![broadcast];
@@ -52,7 +58,8 @@ pub(super) fn formulas(schedule: &Schedule, layout: &Layout, hours: usize) -> Ve
             let busy = PIPELINE.iter().filter(|(_, lag)| (*lag..rounds + lag).contains(&step));
             let busy: Vec<Stage> = busy.map(|(stage, _)| *stage).collect();
             let steps = if busy.len() == PIPELINE.len() { rounds - PIPELINE_LAG } else { 1 };
-            let (w, h) = ("those of send, compute and collect", "the larger of send's and collect's");
+            let (w, h) =
+                ("those of send, compute and collect", "the larger of send's and collect's");
             formulas.push(formula("pipeline", &busy).repeat(steps as u64).written(w, h));
             step += steps;
         }
@@ -67,22 +74,42 @@ pub(super) fn formulas(schedule: &Schedule, layout: &Layout, hours: usize) -> Ve
 
 fn load(schedule: &Schedule, layout: &Layout, stage: Stage) -> Load {
     let (p, n) = (schedule.processors as f64, schedule.integrate as f64);
-    let (all_frames, all_files) = (schedule.frames_on(schedule.processors) as f64, schedule.files as f64);
+    let (all_frames, all_files) =
+        (schedule.frames_on(schedule.processors) as f64, schedule.files as f64);
     let (frames, files) = (schedule.frames_on(1) as f64, schedule.files_on(1) as f64);
-    let on_one_disk = if schedule.has_root() { schedule.processors } else { layout.on_node(0).len() };
+    let on_one_disk =
+        if schedule.has_root() { schedule.processors } else { layout.on_node(0).len() };
     // Frames of one integration that meet on a processor in one round travel as one partial sum.
     let together = (n / p).clamp(1.0, schedule.batch as f64);
     let partials = files * n / together;
-    let [frame, file, partial] = [FRAME_BYTES, FILE_BYTES, VISIBILITY_BYTES].map(|bytes| bytes as f64);
+    let [frame, file, partial] =
+        [FRAME_BYTES, FILE_BYTES, VISIBILITY_BYTES].map(|bytes| bytes as f64);
     let none = Load::default();
     match stage {
         Stage::Read => Load { frames_read: schedule.frames_on(on_one_disk) as f64, ..none },
-        Stage::Send => Load { bytes_copied: frame * all_frames, bytes_sent: frame * (all_frames - frames), ..none },
-        Stage::Compute => Load { decoded: frames, integrated: if n > 1.0 { frames } else { 0.0 }, encoded: files, ..none },
-        Stage::Decode => Load { decoded: frames, integrated: frames * (2.0 - 2.0 / together).min(1.0), ..none },
-        Stage::Reduce => Load { bytes_copied: partial * frames / together, bytes_received: partial * partials * (p - 1.0) / p, ..none },
+        Stage::Send => Load {
+            bytes_copied: frame * all_frames,
+            bytes_sent: frame * (all_frames - frames),
+            ..none
+        },
+        Stage::Compute => Load {
+            decoded: frames,
+            integrated: if n > 1.0 { frames } else { 0.0 },
+            encoded: files,
+            ..none
+        },
+        Stage::Decode => {
+            Load { decoded: frames, integrated: frames * (2.0 - 2.0 / together).min(1.0), ..none }
+        }
+        Stage::Reduce => Load {
+            bytes_copied: partial * frames / together,
+            bytes_received: partial * partials * (p - 1.0) / p,
+            ..none
+        },
         Stage::Combine => Load { integrated: partials, encoded: files, ..none },
-        Stage::Collect => Load { bytes_copied: file * files, bytes_received: file * (all_files - files), ..none },
+        Stage::Collect => {
+            Load { bytes_copied: file * files, bytes_received: file * (all_files - files), ..none }
+        }
         Stage::Write => Load { files_written: schedule.files_on(on_one_disk) as f64, ..none },
     }
 }

@@ -57,11 +57,14 @@ impl Uvfits {
         notes.extend(account.skipped.iter().take(LISTED).map(|skipped| format!("At {skipped}.")));
         if account.skipped.len() > LISTED {
             let more = counted(account.skipped.len() - LISTED, "more place");
-            notes.push(format!("For the offsets of {more}, see `skipped` in the output of --json."));
+            notes
+                .push(format!("For the offsets of {more}, see `skipped` in the output of --json."));
         }
         if account.renamed > 0 {
             let files = counted(account.renamed, "file");
-            notes.push(format!("Band and polarisation are in the name of {files} whose time is also another's."));
+            notes.push(format!(
+                "Band and polarisation are in the name of {files} whose time is also another's."
+            ));
         }
         notes
     }
@@ -80,7 +83,9 @@ impl Kernel for Uvfits {
         ];
         if let Some((key, _)) = zero.into_iter().find(|(_, zero)| *zero) {
             let key = format!("kernel.{key}");
-            return Err(Error::setting(&key, format!("`{key}` cannot be 0")).help("give a value above 0"));
+            return Err(
+                Error::setting(&key, format!("`{key}` cannot be 0")).help("give a value above 0")
+            );
         }
         let input = match &settings.input {
             Some(path) => Input::File(context.path(path)),
@@ -98,7 +103,11 @@ impl Kernel for Uvfits {
         program::run(bsp, &self.job, self.schedule(Strategy::Staged, 1)).await
     }
 
-    fn verify(&self, digests: &[Vec<Receipt>], sequential: Option<&Vec<Receipt>>) -> Result<Findings> {
+    fn verify(
+        &self,
+        digests: &[Vec<Receipt>],
+        sequential: Option<&Vec<Receipt>>,
+    ) -> Result<Findings> {
         check::all_made(&self.job.plan.products, digests, sequential)?;
         let account = &self.job.plan.account;
         let skipped = account.skipped.iter().map(|skipped| {
@@ -129,7 +138,8 @@ impl Kernel for Uvfits {
 
     fn probe(&self) -> Option<Self> {
         let integrate = self.settings.integrate.min(PROBE_INTEGRATE);
-        let settings = Settings { integrate, strategy: self.settings.strategy, ..Settings::default() };
+        let settings =
+            Settings { integrate, strategy: self.settings.strategy, ..Settings::default() };
         Self::open(Input::Synthetic { seed: 0, frames: PROBE_FRAMES }, settings).ok()
     }
 
@@ -143,7 +153,10 @@ impl Kernel for Uvfits {
         // What travels lies in its buffer, and in the post of two supersteps.
         let copies = if schedule.has_root() { 3 } else { 1 };
         let round = frames * FRAME_BYTES + files * FILE_BYTES + partials * VISIBILITY_BYTES;
-        Bytes((copies * round + sums * VISIBILITY_BYTES + 3 * schedule.files * size_of::<Receipt>()) as f64)
+        Bytes(
+            (copies * round + sums * VISIBILITY_BYTES + 3 * schedule.files * size_of::<Receipt>())
+                as f64,
+        )
     }
 }
 

@@ -29,7 +29,9 @@ impl Stated {
 pub(super) fn rates(facts: &Facts, seconds: f64) -> Findings {
     let stated = Stated::of(facts);
     let ms_per_frame = 1e3 * seconds / stated.frames;
-    Findings::new().fact("ms_per_frame", ms_per_frame).fact("keeps_up", ms_per_frame <= stated.deadline_ms)
+    Findings::new()
+        .fact("ms_per_frame", ms_per_frame)
+        .fact("keeps_up", ms_per_frame <= stated.deadline_ms)
 }
 
 /// A simulated run, with its times divided by its frames.
@@ -41,7 +43,7 @@ pub(super) struct Pace<'a> {
     pub deadline: Seconds,
     pub measured: Seconds,
     pub predicted: Seconds,
-    frames: f64,
+    pub frames: f64,
 }
 
 impl<'a> Pace<'a> {
@@ -61,6 +63,14 @@ impl<'a> Pace<'a> {
 
     pub fn keeps_up(&self) -> bool {
         self.measured <= self.deadline
+    }
+
+    /// Whether `other` is at the same point of the sweep, whatever its value of `key`.
+    pub fn alike_but_for(&self, other: &Pace, key: &str) -> bool {
+        self.run
+            .sweep
+            .iter()
+            .all(|(swept, value)| swept == key || other.run.sweep.get(swept) == Some(value))
     }
 
     /// The seconds per frame of each of `PARTS`. They add up to the measured time.
@@ -88,7 +98,8 @@ impl<'a> Pace<'a> {
         let (mut disk, mut transfers) = (0.0, 0.0);
         for step in &self.run.supersteps {
             // Where a disk outlasts the transfers beside it, the whole wait is the disk's.
-            *if step.measured.disk_s > 0.0 { &mut disk } else { &mut transfers } += step.measured.hg_s + step.measured.disk_s;
+            *if step.measured.disk_s > 0.0 { &mut disk } else { &mut transfers } +=
+                step.measured.hg_s + step.measured.disk_s;
         }
         let terms = self.run.measured;
         let mut resources = [
@@ -109,7 +120,9 @@ impl<'a> Pace<'a> {
             Resource::Disk if staged => "a node's disk",
             Resource::Disk => "the root's disk",
             Resource::Transfers if self.nodes == 1 => "the memory bus",
-            Resource::Transfers if staged || self.strategy == Strategy::SplitIntegration => "the network",
+            Resource::Transfers if staged || self.strategy == Strategy::SplitIntegration => {
+                "the network"
+            }
             Resource::Transfers => "the root's link",
             Resource::Barriers => "barriers",
             Resource::Failures => "failures",

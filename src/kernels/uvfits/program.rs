@@ -28,7 +28,11 @@ pub(super) struct Conversion {
 }
 
 /// Converts all of `job`, and returns a receipt for each file that ended on this processor.
-pub(super) async fn run(bsp: &mut Bsp, job: &Conversion, schedule: Schedule) -> Result<Vec<Receipt>> {
+pub(super) async fn run(
+    bsp: &mut Bsp,
+    job: &Conversion,
+    schedule: Schedule,
+) -> Result<Vec<Receipt>> {
     let mut processor = bsp.off_clock(|| Processor::new(bsp.pid(), job, schedule));
     let hours = if bsp.pid() == ROOT { job.plan.hours() } else { Vec::new() };
     processor.hours = bsp.broadcast(ROOT, &hours, Broadcast::OnePhase).await;
@@ -80,7 +84,8 @@ struct Processor<'a> {
 
 impl<'a> Processor<'a> {
     fn new(pid: usize, job: &'a Conversion, schedule: Schedule) -> Self {
-        let files = if pid < schedule.files { schedule.batch.div_ceil(schedule.integrate) } else { 0 };
+        let files =
+            if pid < schedule.files { schedule.batch.div_ceil(schedule.integrate) } else { 0 };
         Self {
             pid,
             job,
@@ -170,7 +175,10 @@ impl<'a> Processor<'a> {
     }
 
     fn decode(&mut self, bsp: &Bsp, round: usize) -> Result<()> {
-        let products = self.schedule.frames(round, self.pid).map(|position| position / self.schedule.integrate);
+        let products = self
+            .schedule
+            .frames(round, self.pid)
+            .map(|position| position / self.schedule.integrate);
         let frames: Vec<(usize, &Frame)> = products.zip(dealt(bsp)).collect();
         let (mut converter, mut sum) = (Converter::new(&self.hours), Sum::default());
         for part in frames.chunk_by(|a, b| a.0 == b.0) {
@@ -204,7 +212,8 @@ impl<'a> Processor<'a> {
         for partial in partials {
             let number = partial.tag as usize;
             let frames = self.schedule.frames(round, partial.from);
-            let frames = frames.filter(|position| position / self.schedule.integrate == number).count();
+            let frames =
+                frames.filter(|position| position / self.schedule.integrate == number).count();
             charge(bsp, Operation::Integrate, VISIBILITY_BYTES);
             self.sum.add(partial.data, frames);
             let product = &self.job.plan.products[number];
@@ -225,16 +234,25 @@ impl<'a> Processor<'a> {
     fn write(&mut self, bsp: &Bsp) -> Result<()> {
         let own = self.made.drain(..).zip(self.files.iter().map(Vec::as_slice));
         let collected = bsp.messages::<u8>().map(|message| (message.tag as usize, message.data));
-        for (product, file) in own.chain(collected) {
-            self.receipts.push(bsp.off_clock(|| Receipt::new(product, file, self.job.rounded)));
-            let save = |folder: &std::path::Path| files::write_whole(&folder.join(self.job.plan.products[product].name()), file);
-            let write = || bsp.output().map_or(Ok(()), save);
-            match self.schedule.takes_time(Stage::Write) {
-                true => bsp.write_disk(FILE_BYTES as u64, 1, write)?,
-                false => bsp.off_clock(write)?,
-            }
+        let finished: Vec<(usize, &[u8])> = own.chain(collected).collect();
+        if finished.is_empty() {
+            return Ok(());
         }
-        Ok(())
+        let Conversion { plan, rounded, .. } = self.job;
+        let receipts =
+            finished.iter().map(|&(product, file)| Receipt::new(product, file, *rounded));
+        bsp.off_clock(|| self.receipts.extend(receipts));
+        let write = || {
+            let Some(folder) = bsp.output() else { return Ok(()) };
+            finished.iter().try_for_each(|&(product, file)| {
+                files::write_whole(&folder.join(plan.products[product].name()), file)
+            })
+        };
+        let count = finished.len() as u64;
+        match self.schedule.takes_time(Stage::Write) {
+            true => bsp.write_disk(count * FILE_BYTES as u64, count, write),
+            false => bsp.off_clock(write),
+        }
     }
 }
 

@@ -43,8 +43,13 @@ impl Stage {
 
 /// The pipeline's stages, each with the supersteps by which it lags behind the reading.
 /// The oldest round goes first, which frees each buffer before it is filled again.
-pub(super) const PIPELINE: [(Stage, usize); 5] =
-    [(Stage::Write, 3), (Stage::Compute, 2), (Stage::Collect, 2), (Stage::Send, 1), (Stage::Read, 0)];
+pub(super) const PIPELINE: [(Stage, usize); 5] = [
+    (Stage::Write, 3),
+    (Stage::Compute, 2),
+    (Stage::Collect, 2),
+    (Stage::Send, 1),
+    (Stage::Read, 0),
+];
 pub(super) const PIPELINE_LAG: usize = PIPELINE[0].1;
 
 #[derive(Clone, Copy)]
@@ -66,7 +71,8 @@ impl Schedule {
         let unsplit = strategy == Strategy::SplitIntegration && integrate == 1;
         let strategy = if unsplit { Strategy::Master } else { strategy };
         let usual = (ROUND_FRAMES / processors).clamp(1, BATCH_FRAMES);
-        let usual = if integrate * processors <= LARGEST_ROUND { usual.max(integrate) } else { usual };
+        let usual =
+            if integrate * processors <= LARGEST_ROUND { usual.max(integrate) } else { usual };
         let batch = settings.batch.map_or(usual, |batch| batch as usize);
         let batch = if batch >= integrate { batch - batch % integrate } else { batch };
         let (source, sink) = (settings.source, settings.sink);

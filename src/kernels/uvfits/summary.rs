@@ -7,19 +7,25 @@ use crate::results::chart::{Axis, BarGroup, Body, Chart, Mark, Scale, Series, St
 use crate::results::{Findings, Results};
 use crate::units::{Seconds, percent};
 
-/// Beyond so many curves the plot leaves out the predictions, and the bars all but the largest p.
+/// Beyond so many curves the plot leaves out the predictions.
 const FEW_CURVES: usize = 4;
 /// The curves that get a sentence and a line in the plots.
 const MOST_CURVES: usize = 16;
 
 pub(super) fn summary(results: &Results) -> Findings {
-    let curves: Vec<Vec<Pace>> = results.curves().map(|curve| curve.iter().map(Pace::of).collect()).collect();
+    let curves: Vec<Vec<Pace>> =
+        results.curves().map(|curve| curve.iter().map(Pace::of).collect()).collect();
+
+    let curves = longest_inputs(curves);
     let all: Vec<&Pace> = curves.iter().flatten().collect();
     let shown = &curves[..curves.len().min(MOST_CURVES)];
     let mut notes: Vec<String> = shown.iter().map(|curve| keeping_up(curve)).collect();
     let smallest = smallest(all.iter().copied());
-    if let Some(pace) = smallest.filter(|_| curves.len() > 1) {
-        notes.push(format!("Of all these, the smallest cluster that keeps up is {}.", labelled(pace)));
+    if let Some(pace) = smallest.filter(|_| shown.len() > 1) {
+        notes.push(format!(
+            "Of all these, the smallest cluster that keeps up is {}.",
+            labelled(pace)
+        ));
     }
     notes.push(breakdown(largest(&curves[0])));
     notes.extend(shown.iter().filter_map(|curve| splitting(largest(curve), &all)));
@@ -28,7 +34,25 @@ pub(super) fn summary(results: &Results) -> Findings {
         serde_json::json!({ "processors": pace.run.processors, "nodes": pace.nodes, "sweep": pace.run.sweep })
     });
     let findings = Findings::new().fact("smallest_that_keeps_up", smallest);
-    notes.into_iter().fold(findings, Findings::note).chart(deadline_chart(shown)).chart(breakdown_chart(shown))
+    notes
+        .into_iter()
+        .fold(findings, Findings::note)
+        .chart(deadline_chart(shown))
+        .chart(breakdown_chart(shown))
+}
+
+/// The time per frame hardly depends on the number of frames, so of curves that differ in nothing
+/// else, the one with the most frames stands for all.
+fn longest_inputs(curves: Vec<Vec<Pace>>) -> Vec<Vec<Pace>> {
+    let mut kept: Vec<Vec<Pace>> = Vec::new();
+    for curve in curves {
+        match kept.iter_mut().find(|other| other[0].alike_but_for(&curve[0], "kernel.frames")) {
+            Some(other) if other[0].frames < curve[0].frames => *other = curve,
+            Some(_) => {}
+            None => kept.push(curve),
+        }
+    }
+    kept
 }
 
 fn largest<'a>(curve: &'a [Pace<'a>]) -> &'a Pace<'a> {
@@ -36,7 +60,10 @@ fn largest<'a>(curve: &'a [Pace<'a>]) -> &'a Pace<'a> {
 }
 
 fn smallest<'a>(paces: impl Iterator<Item = &'a Pace<'a>>) -> Option<&'a Pace<'a>> {
-    paces.filter(|pace| pace.keeps_up()).min_by_key(|pace| (pace.nodes, pace.run.processors))
+    let size = |pace: &&Pace| (pace.nodes, pace.run.processors);
+    let order =
+        |a: &&Pace, b: &&Pace| size(a).cmp(&size(b)).then(a.measured.0.total_cmp(&b.measured.0));
+    paces.filter(|pace| pace.keeps_up()).min_by(order)
 }
 
 fn cluster(pace: &Pace) -> String {
@@ -53,16 +80,30 @@ fn labelled(pace: &Pace) -> String {
 /// The smallest cluster on `curve` that meets the deadline, or else the resource in the way.
 fn keeping_up(curve: &[Pace]) -> String {
     let label = curve[0].run.label();
-    let (opening, deadline) = (if label.is_empty() { "Of the sizes tried".to_owned() } else { format!("With {label}") }, curve[0].deadline);
+    let (opening, deadline) = (
+        if label.is_empty() { "Of the sizes tried".to_owned() } else { format!("With {label}") },
+        curve[0].deadline,
+    );
     if let Some(pace) = smallest(curve.iter()) {
         let (cluster, time) = (cluster(pace), pace.measured);
-        return format!("{opening}, the smallest that keeps up with {deadline} a frame is {cluster}, at {time}.");
+        return format!(
+            "{opening}, the smallest that keeps up with {deadline} a frame is {cluster}, at {time}."
+        );
     }
-    let best = curve.iter().min_by(|a, b| a.measured.0.total_cmp(&b.measured.0)).unwrap_or(&curve[0]);
+    let best =
+        curve.iter().min_by(|a, b| a.measured.0.total_cmp(&b.measured.0)).unwrap_or(&curve[0]);
     let resources = best.resources();
-    let at_root = |resource| best.strategy != Strategy::Staged && matches!(resource, Resource::Disk | Resource::Transfers);
-    let fixed: Vec<_> = resources.into_iter().filter(|&(resource, time)| at_root(resource) && time.0 > 0.01 * deadline.0).collect();
-    let takes = |&(resource, time): &(Resource, Seconds)| format!("{time} goes to {}", best.name_of(resource));
+    let at_root = |resource| {
+        best.strategy != Strategy::Staged
+            && matches!(resource, Resource::Disk | Resource::Transfers)
+    };
+    let fixed: Vec<_> = resources
+        .into_iter()
+        .filter(|&(resource, time)| at_root(resource) && time.0 > 0.01 * deadline.0)
+        .collect();
+    let takes = |&(resource, time): &(Resource, Seconds)| {
+        format!("{time} goes to {}", best.name_of(resource))
+    };
     let reason = if fixed.iter().map(|(_, time)| time.0).sum::<f64>() > deadline.0 {
         let causes: Vec<String> = fixed.iter().map(takes).collect();
         format!("{}, which more processors cannot shorten", causes.join(" and "))
@@ -76,20 +117,25 @@ fn keeping_up(curve: &[Pace]) -> String {
         };
         format!("{}, so try {remedy}", takes(&resources[0]))
     };
-    format!("{opening}, none keeps up with {deadline} a frame: the best is {}, at {}; {reason}.", best.measured, cluster(best))
+    format!(
+        "{opening}, none keeps up with {deadline} a frame: the best is {}, at {}; {reason}.",
+        best.measured,
+        cluster(best)
+    )
 }
 
 fn breakdown(pace: &Pace) -> String {
     let parts = PARTS.iter().zip(pace.breakdown()).filter(|(_, seconds)| *seconds > 0.0);
-    let parts: Vec<String> = parts.map(|(name, seconds)| format!("{name} {}", Seconds(seconds))).collect();
+    let parts: Vec<String> =
+        parts.map(|(name, seconds)| format!("{name} {}", Seconds(seconds))).collect();
     format!("At {} a frame takes {}: {}.", labelled(pace), pace.measured, parts.join(", "))
 }
 
 /// Sets a run that splits integrations against the `master` run that is otherwise the same.
 fn splitting(split: &Pace, all: &[&Pace]) -> Option<String> {
     let twin = |other: &&&Pace| {
-        let same = |(key, value)| key == "kernel.strategy" || other.run.sweep.get(key) == Some(value);
-        other.strategy == Strategy::Master && other.run.processors == split.run.processors && split.run.sweep.iter().all(|(key, value)| same((key.as_str(), value)))
+        (other.strategy, other.run.processors) == (Strategy::Master, split.run.processors)
+            && other.alike_but_for(split, "kernel.strategy")
     };
     let reduce = split.breakdown()[PARTS.iter().position(|part| *part == "reduce")?];
     let master = all.iter().find(twin).filter(|_| reduce > 0.0)?;
@@ -108,14 +154,26 @@ fn splitting(split: &Pace, all: &[&Pace]) -> Option<String> {
 
 fn beside_published(all: &[&Pace]) -> Option<String> {
     let published = all[0].published?;
-    let alike = all.iter().filter(|pace| (pace.run.processors, pace.nodes) == (published.processors, published.nodes));
+    let alike = all.iter().filter(|pace| {
+        (pace.run.processors, pace.nodes) == (published.processors, published.nodes)
+    });
     let by_time = |a: &&&Pace, b: &&&Pace| a.measured.0.total_cmp(&b.measured.0);
     let (fastest, slowest) = (alike.clone().min_by(by_time)?, alike.max_by(by_time)?);
     let simulated = match fastest.run.point == slowest.run.point {
         true => fastest.measured.to_string(),
-        false => format!("from {} ({}) to {} ({})", fastest.measured, fastest.run.label(), slowest.measured, slowest.run.label()),
+        false => format!(
+            "from {} ({}) to {} ({})",
+            fastest.measured,
+            fastest.run.label(),
+            slowest.measured,
+            slowest.run.label()
+        ),
     };
-    Some(format!("Published for {}: {} a frame. Simulated: {simulated}.", cluster(fastest), published.per_frame))
+    Some(format!(
+        "Published for {}: {} a frame. Simulated: {simulated}.",
+        cluster(fastest),
+        published.per_frame
+    ))
 }
 
 fn deadline_chart(curves: &[Vec<Pace>]) -> Chart {
@@ -137,13 +195,22 @@ fn deadline_chart(curves: &[Vec<Pace>]) -> Chart {
     let first = &curves[0][0];
     series.extend(first.published.map(|published| {
         let point = (published.processors as f64, published.per_frame.0);
-        Series::new(format!("published, on {}", counted(published.nodes, "node")), None, Stroke::Real, [point])
+        Series::new(
+            format!("published, on {}", counted(published.nodes, "node")),
+            None,
+            Stroke::Real,
+            [point],
+        )
     }));
     let mut deadlines: Vec<f64> = curves.iter().map(|curve| curve[0].deadline.0).collect();
     deadlines.sort_by(f64::total_cmp);
     deadlines.dedup();
-    let marks = deadlines.into_iter().map(|time| Mark::Y(time, format!("deadline, {}", Seconds(time)))).collect();
-    let strokes = if curves.len() <= FEW_CURVES { "Solid is measured, dashed predicted" } else { "Measured" };
+    let marks = deadlines
+        .into_iter()
+        .map(|time| Mark::Y(time, format!("deadline, {}", Seconds(time))))
+        .collect();
+    let strokes =
+        if curves.len() <= FEW_CURVES { "Solid is measured, dashed predicted" } else { "Measured" };
     Chart {
         name: "deadline".to_owned(),
         title: "Time per frame against the deadline".to_owned(),
@@ -157,11 +224,18 @@ fn deadline_chart(curves: &[Vec<Pace>]) -> Chart {
 /// A bar for each p of a lone curve, or else for each curve's largest p.
 fn breakdown_chart(curves: &[Vec<Pace>]) -> Chart {
     let (axis, bars): (_, Vec<(String, &Pace)>) = match curves {
-        [curve] => ("processors p", curve.iter().map(|pace| (pace.run.processors.to_string(), pace)).collect()),
-        _ => ("at the largest p", curves.iter().map(|curve| (curve[0].run.label(), largest(curve))).collect()),
+        [curve] => (
+            "processors p",
+            curve.iter().map(|pace| (pace.run.processors.to_string(), pace)).collect(),
+        ),
+        _ => (
+            "at the largest p",
+            curves.iter().map(|curve| (curve[0].run.label(), largest(curve))).collect(),
+        ),
     };
     let bars: Vec<_> = bars.into_iter().map(|(label, pace)| (label, pace.breakdown())).collect();
-    let used: Vec<usize> = (0..PARTS.len()).filter(|&part| bars.iter().any(|(_, parts)| parts[part] > 0.0)).collect();
+    let used: Vec<usize> =
+        (0..PARTS.len()).filter(|&part| bars.iter().any(|(_, parts)| parts[part] > 0.0)).collect();
     let group = |(label, parts): (String, [f64; PARTS.len()])| BarGroup {
         label,
         bars: vec![(String::new(), used.iter().map(|&part| parts[part]).collect())],
