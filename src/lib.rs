@@ -42,7 +42,7 @@ pub use cli::Cli;
 pub use cost::Formula;
 pub use engine::spmd;
 pub use error::{Error, Result};
-pub use kernels::{Context, Kernel};
+pub use kernels::{Context, Kernel, uvfits};
 pub use results::Findings;
 pub use trace::Operation;
 pub use units::{Bytes, PerByte, Rate, Seconds};

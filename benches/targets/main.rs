@@ -2,6 +2,7 @@
 
 mod harness;
 mod psrs;
+mod uvfits;
 
 use std::process::ExitCode;
 
@@ -13,6 +14,7 @@ type Topic = (&'static str, fn(&mut Bench));
 const TOPICS: &[Topic] = &[
     ("psrs", psrs::run),
     ("simgrid", psrs::beside_simgrid),
+    ("uvfits", uvfits::run),
 ];
 
 fn main() -> ExitCode {

@@ -100,7 +100,7 @@ impl<'a> Pricing<'a> {
             processors: trace.processors,
             sweep: self.point.sweep.clone(),
             verified: true,
-            facts: recorded.facts.clone(),
+            facts: self.point.kind.timed_facts(&recorded.facts, measured.mean),
             predicted_s,
             measured_s: measured.mean,
             measured_ci95_s: measured.ci95,

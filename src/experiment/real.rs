@@ -68,6 +68,7 @@ fn results(scenario: &Scenario, point: &Point, back_end: &str, verified: Verifie
         }
     });
     let supersteps: Vec<RealStep> = supersteps.collect();
+    let real_s = supersteps.iter().map(|step| step.real_s).sum();
     let mut notes = findings.notes;
     if scenario.points.len() > 1 {
         notes.push(
@@ -86,8 +87,8 @@ fn results(scenario: &Scenario, point: &Point, back_end: &str, verified: Verifie
             processors: trace.processors,
             sweep: point.sweep.clone(),
             verified: true,
-            facts: findings.facts,
-            real_s: supersteps.iter().map(|step| step.real_s).sum(),
+            facts: point.kind.timed_facts(&findings.facts, real_s),
+            real_s,
             supersteps,
         }],
     }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::bsp::{Bsp, Layout};
 use crate::cost::Formula;
 use crate::error::Result;
-use crate::results::Findings;
+use crate::results::{Facts, Findings};
 use crate::units::Bytes;
 
 /// A BSP program that scenarios can name. `docs/tutorial.md` builds one step by step.
@@ -117,6 +117,11 @@ pub(crate) trait BuiltIn: Kernel<Settings: schemars::JsonSchema> {
     /// The most supersteps that it can need, where its formulas may foresee far fewer.
     fn most_supersteps(&self) -> u64 {
         0
+    }
+
+    /// The facts that follow from a run's own `facts` and its time, measured or real.
+    fn rates(_facts: &Facts, _seconds: f64) -> Findings {
+        Findings::new()
     }
 
     /// Notes and charts about all runs together. Its facts are added to the run in focus.

@@ -11,7 +11,7 @@ use crate::cost::Formula;
 use crate::engine::{Finished, Job, WallTimes};
 use crate::error::{Error, Result};
 use crate::files::document::typed;
-use crate::results::{Findings, Results};
+use crate::results::{Facts, Findings, Results};
 use crate::trace::{Store, Trace};
 use crate::units::Bytes;
 
@@ -25,6 +25,7 @@ pub(crate) struct Kind {
     /// Checks the `[kernel]` keys, and returns them with the defaults filled in.
     pub resolve: fn(&Table) -> Result<Table>,
     pub load: fn(&Table, &Context) -> Result<Loaded>,
+    rates: fn(&Facts, f64) -> Findings,
     pub summary: fn(&Results) -> Findings,
     pub schema: Option<fn(&mut SchemaGenerator) -> Schema>,
 }
@@ -55,6 +56,7 @@ impl Kind {
                     most_supersteps: 0,
                 })
             },
+            rates: |_, _| Findings::new(),
             summary: |_| Findings::new(),
             schema: None,
         }
@@ -72,10 +74,16 @@ impl Kind {
                     kernel: Box::new(kernel),
                 })
             },
+            rates: K::rates,
             summary: K::summary,
             schema: Some(K::Settings::json_schema),
             ..Self::of::<K>()
         }
+    }
+
+    /// All facts of a run that took `seconds`: those that follow from its time, then the kernel's.
+    pub fn timed_facts(&self, facts: &Facts, seconds: f64) -> Facts {
+        (self.rates)(facts, seconds).facts.into_iter().chain(facts.clone()).collect()
     }
 }
 

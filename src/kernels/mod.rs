@@ -4,6 +4,7 @@ mod kernel;
 mod kind;
 
 mod psrs;
+pub mod uvfits;
 
 use kernel::BuiltIn;
 pub use kernel::{Context, Kernel};
@@ -12,4 +13,5 @@ pub(crate) use kind::{AnyKernel, Kind, Loaded, Reference, Verified};
 #[rustfmt::skip]
 pub(crate) const BUILT_IN: &[Kind] = &[
     Kind::built_in::<psrs::Psrs>(),
+    Kind::built_in::<uvfits::Uvfits>(),
 ];
