@@ -32,6 +32,7 @@ mod random;
 mod report;
 mod results;
 mod scenario;
+mod statistics;
 #[cfg(test)]
 mod testing;
 mod trace;

@@ -119,6 +119,16 @@ impl Bsp {
                 grouped(limits::MESSAGES)
             ));
         }
+        // Many processors fill these lists, and the one that happens to outgrow them is not to blame.
+        let words = parts.iter().map(|part| part.len() / size_of::<Word>() + 1).sum();
+        if outbox.payload.spare_capacity_mut().len() < words
+            || outbox.envelopes.spare_capacity_mut().is_empty()
+        {
+            self.port.excuse_if_simulated(|| {
+                outbox.payload.reserve(words);
+                outbox.envelopes.reserve(1);
+            });
+        }
         let offset = outbox.payload.len() as u64;
         outbox.envelopes.push(Envelope {
             from: self.pid as u32,
@@ -260,10 +270,7 @@ impl Bsp {
     ) -> R {
         self.port.charge(direction, bytes as f64);
         self.port.charge(Resource::Files, files as f64);
-        match self.port.stopwatch {
-            Some(stopwatch) if stopwatch.times_disk => action(),
-            _ => self.port.excuse(action),
-        }
+        self.port.excuse_if_simulated(action)
     }
 
     /// The folder for the kernel's product, if this run is the one that saves it.

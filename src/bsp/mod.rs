@@ -7,6 +7,7 @@ mod memory;
 pub(crate) mod port;
 pub(crate) mod post;
 
+pub(crate) use collectives::tree_depth;
 pub use collectives::{Broadcast, Reduction};
 pub(crate) use handle::Abort;
 pub use handle::{Bsp, Message};

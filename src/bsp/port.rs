@@ -27,8 +27,8 @@ pub(crate) struct Outbox {
 pub(crate) struct Stopwatch {
     /// Seconds since some fixed moment.
     pub now: fn() -> f64,
-    /// Whether real reads and writes count as work, as they do when no disk is modelled.
-    pub times_disk: bool,
+    /// Whether the run is real, so that the host's disk and the engine's own upkeep count too.
+    pub real: bool,
 }
 
 /// Shared by all the processors that one thread runs, one after another.
@@ -69,6 +69,15 @@ impl Port {
         match tally.iter_mut().find(|(known, _)| *known == resource) {
             Some((_, total)) => *total += amount,
             None => tally.push((resource, amount)),
+        }
+    }
+
+    /// Runs `action` on the clock in a real run, and off it in a simulated one.
+    pub fn excuse_if_simulated<R>(&self, action: impl FnOnce() -> R) -> R {
+        if self.stopwatch.is_some_and(|stopwatch| stopwatch.real) {
+            action()
+        } else {
+            self.excuse(action)
         }
     }
 

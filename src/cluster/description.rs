@@ -25,7 +25,7 @@ pub(crate) struct Cluster {
     pub nodes: Option<usize>,
     /// The cores of a node, which share its link, memory bus and disk.
     pub cores_per_node: usize,
-    /// Processors on each core: Valiant's parallel slackness.
+    /// The most processors on each core: Valiant's parallel slackness.
     pub slackness: usize,
     /// How many times as fast a core is as the host (timed) or the `operations` table (counted).
     pub speed: f64,

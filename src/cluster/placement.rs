@@ -26,7 +26,11 @@ impl Cluster {
             )
             .help("use fewer, or raise `nodes`, `cores_per_node` or `slackness` under [cluster]"));
         }
-        let layout = Layout::new(processors, self.cores_per_node * self.slackness, &self.speeds);
+        // A cluster of fixed size uses every core before any takes a second processor.
+        let per_core = self
+            .nodes
+            .map_or(self.slackness, |nodes| processors.div_ceil(nodes * self.cores_per_node));
+        let layout = Layout::new(processors, self.cores_per_node * per_core, &self.speeds);
         Ok(Placement { cluster: self, layout })
     }
 }

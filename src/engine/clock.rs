@@ -20,8 +20,8 @@ impl Timer {
     pub(super) fn stopwatch(self) -> Option<Stopwatch> {
         match self {
             Self::None => None,
-            Self::Cpu => Some(Stopwatch { now: cpu_seconds, times_disk: false }),
-            Self::Wall => Some(Stopwatch { now: wall_seconds, times_disk: true }),
+            Self::Cpu => Some(Stopwatch { now: cpu_seconds, real: false }),
+            Self::Wall => Some(Stopwatch { now: wall_seconds, real: true }),
         }
     }
 }

@@ -1,8 +1,5 @@
 //! From the traces of one run's repeats to its entry in the results.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
-use statrs::statistics::Statistics;
-
 use super::{compare, verdict};
 use crate::cluster::{OperationCosts, Placement};
 use crate::cost::{self, Formula, Gap, Machine, Prediction};
@@ -10,35 +7,8 @@ use crate::error::{Error, Result};
 use crate::network::{Simulator, Timing};
 use crate::results::{Basis, Detail, Facts, Run, speedup};
 use crate::scenario::Point;
+use crate::statistics::Estimate;
 use crate::trace::Trace;
-
-/// A mean over repeats, and half the width of its 95% confidence interval.
-#[derive(Debug, Clone, Copy, Default)]
-struct Estimate {
-    mean: f64,
-    ci95: f64,
-}
-
-impl Estimate {
-    fn of(samples: &[f64]) -> Self {
-        let count = samples.len() as f64;
-        let ci95 = if samples.len() < 2 {
-            0.0
-        } else {
-            student_95(count - 1.0) * samples.std_dev() / count.sqrt()
-        };
-        Self { mean: samples.iter().sum::<f64>() / count, ci95 }
-    }
-
-    fn relative_error(self) -> f64 {
-        if self.mean > 0.0 { self.ci95 / self.mean } else { 0.0 }
-    }
-}
-
-/// The two-sided 95% point of Student's t, rounded so that it is the same on every system.
-pub(crate) fn student_95(freedom: f64) -> f64 {
-    StudentsT::new(0.0, 1.0, freedom).map_or(0.0, |t| (t.inverse_cdf(0.975) * 1e3).round() / 1e3)
-}
 
 /// A program as it ran on one layout.
 pub(super) struct Recorded {
@@ -123,6 +93,7 @@ impl<'a> Pricing<'a> {
             formulas,
             detail,
         };
+        run.facts.extend((self.point.kind.analyse)(&run).facts);
         run.verdict = verdict::of_run(&run);
         Ok(run)
     }
@@ -167,18 +138,4 @@ fn simulate(
         }
     }
     Ok((Estimate::of(&totals), means))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_interval_is_students() {
-        // The deviation is sqrt(2.5), and tables give t = 2.776 for 4 degrees of freedom.
-        let estimate = Estimate::of(&[1.0, 2.0, 3.0, 4.0, 5.0]);
-        assert_eq!(estimate.mean, 3.0);
-        assert!((estimate.ci95 - 2.776 * 0.5f64.sqrt()).abs() < 1e-12);
-        assert_eq!(Estimate::of(&[2.0]).ci95, 0.0);
-    }
 }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use crate::bsp::{Bsp, Layout};
 use crate::cost::Formula;
 use crate::error::Result;
-use crate::results::{Facts, Findings};
+use crate::results::{Facts, Findings, Results, Run};
 use crate::units::Bytes;
 
 /// A BSP program that scenarios can name. `docs/tutorial.md` builds one step by step.
@@ -124,8 +124,13 @@ pub(crate) trait BuiltIn: Kernel<Settings: schemars::JsonSchema> {
         Findings::new()
     }
 
+    /// Facts about one simulated run that follow from the times of its supersteps.
+    fn analyse(_run: &Run) -> Findings {
+        Findings::new()
+    }
+
     /// Notes and charts about all runs together. Its facts are added to the run in focus.
-    fn summary(_results: &crate::results::Results) -> Findings {
+    fn summary(_results: &Results) -> Findings {
         Findings::new()
     }
 }

@@ -11,7 +11,7 @@ use crate::cost::Formula;
 use crate::engine::{Finished, Job, WallTimes};
 use crate::error::{Error, Result};
 use crate::files::document::typed;
-use crate::results::{Facts, Findings, Results};
+use crate::results::{Facts, Findings, Results, Run};
 use crate::trace::{Store, Trace};
 use crate::units::Bytes;
 
@@ -26,6 +26,7 @@ pub(crate) struct Kind {
     pub resolve: fn(&Table) -> Result<Table>,
     pub load: fn(&Table, &Context) -> Result<Loaded>,
     rates: fn(&Facts, f64) -> Findings,
+    pub analyse: fn(&Run) -> Findings,
     pub summary: fn(&Results) -> Findings,
     pub schema: Option<fn(&mut SchemaGenerator) -> Schema>,
 }
@@ -57,6 +58,7 @@ impl Kind {
                 })
             },
             rates: |_, _| Findings::new(),
+            analyse: |_| Findings::new(),
             summary: |_| Findings::new(),
             schema: None,
         }
@@ -75,6 +77,7 @@ impl Kind {
                 })
             },
             rates: K::rates,
+            analyse: K::analyse,
             summary: K::summary,
             schema: Some(K::Settings::json_schema),
             ..Self::of::<K>()

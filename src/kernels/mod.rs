@@ -3,6 +3,10 @@
 mod kernel;
 mod kind;
 
+mod broadcast;
+mod bspbench;
+mod exchange;
+mod inner_product;
 mod psrs;
 pub mod uvfits;
 
@@ -14,4 +18,8 @@ pub(crate) use kind::{AnyKernel, Kind, Loaded, Reference, Verified};
 pub(crate) const BUILT_IN: &[Kind] = &[
     Kind::built_in::<psrs::Psrs>(),
     Kind::built_in::<uvfits::Uvfits>(),
+    Kind::built_in::<exchange::Exchange>(),
+    Kind::built_in::<bspbench::Bspbench>(),
+    Kind::built_in::<inner_product::InnerProduct>(),
+    Kind::built_in::<broadcast::Broadcast>(),
 ];

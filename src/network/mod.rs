@@ -98,7 +98,10 @@ impl<'a> Simulator<'a> {
         let mut timings = Vec::with_capacity(trace.steps.len());
         for (index, step) in trace.steps.iter().enumerate() {
             let (_, transfer) = self.transfers.entry(step.flows.as_ptr()).or_insert_with(|| {
-                (step.flows.clone(), self.links.transfer(&step.flows, Method::Fitting))
+                (
+                    step.flows.clone(),
+                    self.links.transfer(&step.flows, Method::fitting(step.flows.len())),
+                )
             });
             if cluster.noise > 0.0 || trace.timed {
                 loads.clear();

@@ -5,8 +5,11 @@ use std::collections::BinaryHeap;
 
 /// Up to this many flows, rates are worked out anew whenever a flow ends.
 const EXACT_FLOWS: usize = 300;
-/// Above it, rates hold for this share of the busiest link's whole time.
-const STRIDE: f64 = 1.0 / 8.0;
+/// Above it, the busiest link's whole time is cut into strides, over each of which rates hold.
+const FINE_STRIDES: u32 = 32;
+pub(super) const COARSE_STRIDES: u32 = 16;
+/// From this many flows on the strides are coarse.
+const MANY_FLOWS: usize = 100_000;
 /// How often in a stride the capacity that ended flows left is handed on.
 const HANDOVERS: usize = 3;
 /// Flows within this share of their end count as ended; it only absorbs rounding.
@@ -36,12 +39,19 @@ impl Route {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Method {
-    /// Exact for few flows, approximate for many.
-    Fitting,
-    #[cfg(test)]
     Exact,
-    #[cfg(test)]
-    Approximate,
+    Strides(u32),
+}
+
+impl Method {
+    /// The most accurate method that is quick for this many flows.
+    pub fn fitting(flows: usize) -> Self {
+        match flows {
+            ..=EXACT_FLOWS => Self::Exact,
+            MANY_FLOWS.. => Self::Strides(COARSE_STRIDES),
+            _ => Self::Strides(FINE_STRIDES),
+        }
+    }
 }
 
 /// A flow that has not ended.
@@ -60,18 +70,20 @@ pub(super) fn finish_times(
 ) -> Vec<f64> {
     let mut finish = vec![0.0; flows.len()];
     let mut solver = Solver::new(capacity, flows);
-    let exact = match method {
-        Method::Fitting => solver.flows.len() <= EXACT_FLOWS,
-        #[cfg(test)]
-        other => other == Method::Exact,
+    let stride = match method {
+        Method::Exact => 0.0,
+        Method::Strides(count) => solver.busiest_link() / f64::from(count),
     };
-    let stride = if exact { 0.0 } else { STRIDE * solver.busiest_link() };
     let mut now = 0.0;
     while !solver.flows.is_empty() {
         solver.share_fairly();
         let first_end =
             solver.flows.iter().map(|flow| flow.left / flow.rate).fold(f64::INFINITY, f64::min);
-        let span = if exact { first_end } else { stride.min(solver.busiest_link()).max(first_end) };
+        let span = if stride > first_end {
+            stride.min(solver.busiest_link()).max(first_end)
+        } else {
+            first_end
+        };
         solver.advance(span, |flow, after| finish[flow] = now + after);
         now += span;
         if span > first_end {

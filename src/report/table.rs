@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use crate::results::real::RealResults;
 use crate::results::{Basis, Facts, Results, Run, plain};
-use crate::units::{Bytes, Seconds, grouped, percent, significant};
+use crate::units::{Bytes, PerByte, Seconds, grouped, percent, significant};
 
 const WRAP: usize = 100;
 /// The numeric facts that get a column.
@@ -52,11 +52,21 @@ pub(crate) fn paragraph(text: &str) -> String {
     wrapped + "\n"
 }
 
-fn fact(value: &Value) -> String {
-    match (value.as_u64(), value.as_f64()) {
-        (Some(count), _) => grouped(count),
-        (_, Some(number)) if (0.1..10.0).contains(&number.abs()) => format!("{number:.3}"),
-        (_, Some(number)) => significant(number),
+/// A fact's name in words, and the unit that ends it.
+fn fact_name(key: &str) -> (String, &str) {
+    let unit =
+        ["_s_per_byte", "_s", "_bytes"].into_iter().find(|unit| key.ends_with(unit)).unwrap_or("");
+    (key[..key.len() - unit.len()].replace('_', " "), unit)
+}
+
+fn fact(key: &str, value: &Value) -> String {
+    match (fact_name(key).1, value.as_u64(), value.as_f64()) {
+        ("_s_per_byte", _, Some(number)) => PerByte(number).to_string(),
+        ("_s", _, Some(number)) => Seconds(number).to_string(),
+        ("_bytes", _, Some(number)) => Bytes(number).to_string(),
+        (_, Some(count), _) => grouped(count),
+        (_, _, Some(number)) if (0.1..10.0).contains(&number.abs()) => format!("{number:.3}"),
+        (_, _, Some(number)) => significant(number),
         _ => plain(value),
     }
 }
@@ -96,7 +106,7 @@ pub(crate) fn simulation(results: &Results) -> String {
             .filter(|_| speedups),
     );
     header.extend(["gap", "largest\ncause"].map(String::from));
-    header.extend(facts.iter().map(|key| key.replacen('_', "\n", 1).replace('_', " ")));
+    header.extend(facts.iter().map(|key| printable(&fact_name(key).0).replacen(' ', "\n", 1)));
     let row = |run: &Run| {
         let (cause, seconds) = run.gap.largest();
         let mut row: Vec<String> = run.sweep.values().map(plain).collect();
@@ -111,7 +121,11 @@ pub(crate) fn simulation(results: &Results) -> String {
         );
         row.push(signed_percent(run.measured_s - run.predicted_s, run.predicted_s));
         row.push(if seconds.abs() > 5e-4 * run.measured_s { cause.name() } else { "-" }.to_owned());
-        row.extend(facts.iter().map(|key| run.facts.get(*key).map_or(String::new(), fact)));
+        row.extend(
+            facts
+                .iter()
+                .map(|key| run.facts.get(*key).map_or(String::new(), |value| fact(key, value))),
+        );
         row
     };
     let baseline = match first.has_speedup() {
@@ -201,7 +215,7 @@ fn shortened(header: Vec<String>, rows: Vec<Vec<String>>, left: usize, file: &st
 
 fn facts_line(facts: &Facts) -> String {
     let simple = facts.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
-    simple.map(|(key, value)| format!(" {}: {}.", key.replace('_', " "), fact(value))).collect()
+    simple.map(|(key, value)| format!(" {}: {}.", fact_name(key).0, fact(key, value))).collect()
 }
 
 pub(crate) fn real(results: &RealResults) -> String {

@@ -23,7 +23,8 @@ impl Findings {
         Self::default()
     }
 
-    /// Adds a value to the run's `facts`. The table shows the first two numbers.
+    /// Adds a value to the run's `facts`. The table shows the first two numbers, as times or
+    /// sizes if their names end in `_s` or `_bytes`.
     pub fn fact(mut self, name: &str, value: impl Serialize) -> Self {
         self.facts.insert(name.to_owned(), serde_json::to_value(value).unwrap_or_default());
         self

@@ -40,7 +40,8 @@ impl Folder {
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_superstep"));
         let output = command.current_dir(self.0.path()).args(arguments).output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Outcome { status: output.status.code().expect("no signal ends it"), stdout, stderr }
     }
 
@@ -81,7 +82,10 @@ pub fn number(value: &Value) -> f64 {
 
 #[track_caller]
 pub fn assert_near(found: f64, expected: f64, share: f64) {
-    assert!((found - expected).abs() <= share * expected.abs(), "{found} is not within {share} of {expected}");
+    assert!(
+        (found - expected).abs() <= share * expected.abs(),
+        "{found} is not within {share} of {expected}"
+    );
 }
 
 #[track_caller]

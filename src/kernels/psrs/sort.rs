@@ -3,8 +3,15 @@
 //! The library's sort would do, but its comparisons change with the compiler's version, and
 //! counted results must not.
 
-/// Pieces up to this length are sorted by insertion.
-const SHORT: usize = 16;
+use std::hint::select_unpredictable;
+use std::sync::LazyLock;
+
+/// Pieces up to this length go through a sorting network, which has no branch to mispredict.
+const SHORT: usize = 32;
+
+/// For each length, the pairs of places that Batcher's merge exchange puts in order.
+static NETWORKS: LazyLock<Vec<Vec<[u8; 2]>>> =
+    LazyLock::new(|| (0..=SHORT).map(merge_exchange).collect());
 
 /// Sorts `items`, none of which is NaN, and returns the comparisons made.
 pub(super) fn sort<T: Copy + PartialOrd>(items: &mut [T]) -> u64 {
@@ -44,7 +51,7 @@ fn quicksort<T: Copy + PartialOrd>(
         quicksort(left, floor, levels, comparisons);
         (items, floor) = (&mut right[1..], Some(pivot));
     }
-    *comparisons += insertion_sort(items);
+    *comparisons += sort_short(items);
 }
 
 /// Moves what `goes_left` to the front, without a branch that random keys would mispredict.
@@ -82,18 +89,32 @@ fn rough_median<T: PartialOrd>(
     }
 }
 
-fn insertion_sort<T: Copy + PartialOrd>(items: &mut [T]) -> u64 {
-    let mut comparisons = 0;
-    for next in 1..items.len() {
-        let (item, mut place) = (items[next], next);
-        while place > 0 && item < items[place - 1] {
-            items[place] = items[place - 1];
-            place -= 1;
+/// Algorithm 5.2.2M of Knuth's The Art of Computer Programming.
+fn merge_exchange(length: usize) -> Vec<[u8; 2]> {
+    let halvings = |from: usize| {
+        std::iter::successors(Some(from), |bit| Some(bit / 2)).take_while(|&bit| bit > 0)
+    };
+    let top = length.next_power_of_two() / 2;
+    let mut pairs = Vec::new();
+    for bit in halvings(top) {
+        let later_passes =
+            halvings(top).take_while(|&high| high > bit).map(|high| (high - bit, bit));
+        for (distance, wanted) in [(bit, 0)].into_iter().chain(later_passes) {
+            let firsts = (0..length - distance).filter(|first| first & bit == wanted);
+            pairs.extend(firsts.map(|first| [first as u8, (first + distance) as u8]));
         }
-        items[place] = item;
-        comparisons += next - place + usize::from(place > 0);
     }
-    comparisons as u64
+    pairs
+}
+
+fn sort_short<T: Copy + PartialOrd>(items: &mut [T]) -> u64 {
+    let network = &NETWORKS[items.len()];
+    for [first, second] in network.iter().map(|pair| pair.map(usize::from)) {
+        let (a, b) = (items[first], items[second]);
+        items[first] = select_unpredictable(b < a, b, a);
+        items[second] = select_unpredictable(b < a, a, b);
+    }
+    network.len() as u64
 }
 
 fn heapsort<T: PartialOrd>(items: &mut [T], comparisons: &mut u64) {

@@ -1,5 +1,8 @@
 //! What the unit tests share.
 
+mod accuracy;
+pub(crate) mod testbed;
+
 use std::path::PathBuf;
 
 use proptest::test_runner::{Config, RngSeed};

@@ -1,0 +1,88 @@
+//! Holds the simulation against the testbed. With `SUPERSTEP_FIGURES=DIR` it also draws the plot.
+
+use std::path::Path;
+
+use super::testbed::{self, Case};
+use crate::experiment::{self, Options};
+use crate::files::document::Document;
+use crate::files::write_whole;
+use crate::kernels::BUILT_IN;
+use crate::report::plot;
+use crate::results::Run;
+use crate::results::chart::{Axis, Body, Chart, Scale, Series, Stroke, Unit};
+use crate::scenario::Scenario;
+
+fn simulate(case: &Case) -> Run {
+    let text = format!(
+        "[kernel]\nname = 'exchange'\nmatrix = '{}'\n[cluster]\n{}",
+        case.matrix.display(),
+        case.cluster
+    );
+    let text = format!("processors = {}\n{text}", case.processors);
+    let scenario = Scenario::new(
+        Document::parse("", text).unwrap(),
+        String::new(),
+        Path::new(""),
+        &[],
+        BUILT_IN,
+    )
+    .unwrap();
+    experiment::simulate(&scenario, Options::default()).unwrap().runs.remove(0)
+}
+
+/// The median, the 90th percentile and the worst of the relative errors.
+fn errors(pairs: &[(f64, f64)]) -> [f64; 3] {
+    let mut errors: Vec<f64> =
+        pairs.iter().map(|(real, model)| (model / real - 1.0).abs()).collect();
+    errors.sort_by(f64::total_cmp);
+    [0.5, 0.9, 1.0].map(|quantile| {
+        let place = quantile * (errors.len() - 1) as f64;
+        errors[place as usize]
+            + place.fract() * (errors[place.ceil() as usize] - errors[place as usize])
+    })
+}
+
+#[test]
+fn the_testbeds_exchanges_take_their_real_time() {
+    let mut cases: Vec<(Case, Run)> = testbed::cases()
+        .into_iter()
+        .map(|case| (simulate(&case), case))
+        .map(|(run, case)| (case, run))
+        .collect();
+    let error = |(case, run): &(Case, Run)| run.measured_s / case.real_s - 1.0;
+    cases.sort_by(|a, b| error(b).abs().total_cmp(&error(a).abs()));
+    let pairs = |time: fn(&Run) -> f64| {
+        cases.iter().map(|(case, run)| (case.real_s, time(run))).collect::<Vec<_>>()
+    };
+    let (measured, predicted) = (pairs(|run| run.measured_s), pairs(|run| run.predicted_s));
+
+    for (name, pairs) in [("measured", &measured), ("predicted", &predicted)] {
+        let [median, ninetieth, worst] = errors(pairs).map(|error| 100.0 * error);
+        println!("{name}: median {median:.2}%, 90th percentile {ninetieth:.2}%, worst {worst:.1}%");
+    }
+    cases.iter().take(6).for_each(|case| println!("{}: {:+.1}%", case.0.name, 100.0 * error(case)));
+    let [median, ninetieth, _] = errors(&measured);
+    assert_eq!(cases.len(), 66);
+    assert!(median <= 0.01 && ninetieth <= 0.038, "{median} {ninetieth}");
+
+    if let Some(folder) = std::env::var_os("SUPERSTEP_FIGURES") {
+        let series = vec![
+            Series::new("predicted: hg + L", Some(4), Stroke::Dots, predicted),
+            Series::new("measured: simulated flows", Some(0), Stroke::Dots, measured),
+            Series::new("no error", None, Stroke::Reference, [(0.0, 0.0), (0.35, 0.35)]),
+        ];
+        let chart = Chart {
+            name: "validation".to_owned(),
+            title: "66 exchanges against real MPI over real TCP".to_owned(),
+            caption: "11 patterns on 6 clusters of 100 Mbps and 1 Gbps".to_owned(),
+            x: Axis::new("real time (median of 9 runs)", Scale::Linear, Unit::Seconds),
+            y: Axis::new("superstep's time", Scale::Linear, Unit::Seconds),
+            body: Body::Lines { series, marks: Vec::new() },
+        };
+        write_whole(
+            &Path::new(&folder).join("validation.svg"),
+            plot::svg(&chart).unwrap().as_bytes(),
+        )
+        .unwrap();
+    }
+}
