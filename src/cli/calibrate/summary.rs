@@ -159,8 +159,11 @@ fn collective(reading: &Reading, check: Result<Check, String>) -> String {
             signed_error(pair)
         ));
     }
-    // Every fourth size, from the largest down.
-    let rows = pairs.iter().rev().step_by(4).rev().map(|pair| {
+    // The first size from each power of 16 on, and the largest.
+    let mut shown = pairs.clone();
+    shown.dedup_by_key(|pair| (pair.bytes as u64).checked_ilog(16));
+    shown.extend(pairs.last().filter(|largest| shown.iter().all(|at| at.bytes != largest.bytes)));
+    let rows = shown.iter().map(|pair| {
         let times = [pair.real, pair.simulated].map(|time| Seconds(time).to_string());
         [vec![grouped(pair.bytes)], times.to_vec(), vec![signed_error(pair)]].concat()
     });

@@ -59,6 +59,12 @@ impl Line<'_> {
         self.text.split_whitespace().collect()
     }
 
+    /// The digits after the decimal point or comma in the last cell.
+    pub fn decimals_at_end(&self) -> usize {
+        let last = self.text.rsplit(char::is_whitespace).next().unwrap_or_default();
+        last.split_once(['.', ',']).map_or(0, |(_, digits)| digits.len())
+    }
+
     pub fn locate(&self, error: Error) -> Error {
         error.at_line(self.path, self.number)
     }

@@ -71,7 +71,14 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Reading>> {
         let end = starts.get(index + 1).map_or(lines.len(), |next| next.0);
         readings.extend((FORMATS[kind].read)(&lines[start..end])?);
     }
-    if !readings.is_empty() {
+    if let (Some(first), Some(&(start, _))) = (readings.first_mut(), starts.first()) {
+        let stray = lines[..start].iter().find(|line| line.cells().len() > 1 && rows::is_row(line));
+        first.remarks.extend(stray.map(|line| {
+            format!(
+                "the numbers above it, from line {}, have no title and were left out",
+                line.number
+            )
+        }));
         return Ok(readings);
     }
     match Table::parse(text.to_owned(), path, &["bytes", "seconds"]) {

@@ -96,7 +96,7 @@ pub(super) fn read(lines: &[Line<'_>]) -> Result<Vec<Reading>> {
         let lost_digits = line.open_ended
             && lines[..index]
                 .last()
-                .is_none_or(|above| decimals_at_end(line) < decimals_at_end(above));
+                .is_none_or(|above| line.decimals_at_end() < above.decimals_at_end());
         let row =
             console_row(line).transpose()?.or_else(|| file_row(line).filter(|_| !lost_digits));
         let Some(row) = row else {
@@ -132,11 +132,6 @@ pub(super) fn read(lines: &[Line<'_>]) -> Result<Vec<Reading>> {
         last.remarks = remarks;
     }
     Ok(readings)
-}
-
-fn decimals_at_end(line: &Line<'_>) -> usize {
-    let last = line.text.rsplit(char::is_whitespace).next().unwrap_or_default();
-    last.split_once('.').map_or(0, |(_, digits)| digits.len())
 }
 
 /// A run in both directions doubles the usual sizes 1, 2, 3, or else the rate of its last row.

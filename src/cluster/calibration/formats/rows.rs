@@ -70,10 +70,12 @@ pub(super) fn read(lines: &[Line<'_>], columns: &Columns) -> Result<(Vec<Point>,
     let mut width = None;
     for (index, line) in rows.iter().enumerate() {
         let cells = line.cells();
-        // Both suites print two decimals, so fewer at the very end mean that digits are lost.
-        let lost_digits = line.open_ended
+        // Both suites print two decimals, so fewer in the last row mean that digits are lost.
+        let lost_digits = index + 1 == rows.len()
             && cells.len() == columns.value + 1
-            && cells[columns.value].split_once('.').is_none_or(|(_, decimals)| decimals.len() < 2);
+            && line.decimals_at_end() < 2
+            && (line.open_ended
+                || index > 0 && rows[..index].iter().all(|row| row.decimals_at_end() >= 2));
         if cells.len() <= columns.value || lost_digits {
             if index + 1 < rows.len() {
                 return Err(damaged(line, "its result is missing"));

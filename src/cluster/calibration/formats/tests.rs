@@ -282,6 +282,14 @@ fn a_file_cut_anywhere_never_gives_a_wrong_time() {
 }
 
 #[test]
+fn what_a_cut_left_behind_is_named() {
+    let cut_then_joined = OSU_LATENCY.replace("8408.50", "84") + OSU_BW;
+    assert_eq!(table(&cut_then_joined), [(1, 20_000), (1024, 28_250)]);
+    assert_eq!(read(&cut_then_joined)[0].remarks, ["line 6 is cut short and was left out"]);
+    assert!(read(&format!("1024 28.25\n{OSU_BW}"))[0].remarks[0].contains("line 1, have no title"));
+}
+
+#[test]
 fn damage_is_refused_with_its_line() {
     for (text, cause) in [
         (OSU_LATENCY.replace("28.25", "28,25"), "decimal comma"),
