@@ -104,6 +104,20 @@ fn with_no_file_this_machine_s_operations_are_measured() {
 }
 
 #[test]
+fn the_suggested_next_step_runs_on_a_small_cluster() {
+    let folder = lab();
+    let printed = folder.ok(&["calibrate", "latency.txt", "--nodes", "3", "--cores-per-node", "2"]);
+    let (_, next) = printed.split_once("Next: ").unwrap();
+    for command in next.split(", then: ") {
+        folder.ok(&command.split_whitespace().skip(1).collect::<Vec<_>>());
+    }
+    assert_mentions(
+        &folder.read("reports/bspbench/results.json"),
+        &["\"processors\": 6", "120 µs"],
+    );
+}
+
+#[test]
 fn a_refusal_names_its_cause_and_loses_nothing() {
     let folder = lab();
     folder.write("model.toml", "speed = 2").write("empty.txt", "").write("prose.txt", "Dear all\n");

@@ -7,13 +7,16 @@ mod summary;
 use std::path::{Path, PathBuf};
 
 use super::terminal;
-use crate::cluster::calibration::{self, Finding, NodeRates, Reading, Shape};
+use crate::cluster::calibration::{self, Calibration, Finding, NodeRates, Reading, Shape};
 use crate::error::{Error, Result};
 use crate::experiment::probe;
 use crate::kernels::Kind;
 use crate::report::plot;
 use crate::report::table::printable;
 use crate::{cluster, files, limits};
+
+/// The most processors that the suggested examples ask for.
+const EXAMPLE_PROCESSORS: usize = 64;
 
 /// Make a cluster model from benchmark output, or from this machine's speed
 #[derive(clap::Args)]
@@ -119,7 +122,20 @@ pub(super) fn write_model(readings: &[Reading], shape: Shape, out: &Path) -> Res
 
     terminal::print(summary)?;
     let names: Vec<String> = written.iter().map(|(path, _)| path.display().to_string()).collect();
-    let setting = format!("cluster.model={}", terminal::argument(out));
-    let next = format!("superstep new psrs, then: superstep simulate psrs.toml --set {setting}");
-    terminal::close(&names.join(", "), &next, false)
+    terminal::close(&names.join(", "), &next_step(&model, out), false)
+}
+
+/// An example that shows what was measured: `psrs` sets its own network, so it suits only cores.
+fn next_step(model: &Calibration, out: &Path) -> String {
+    let only_cores = model.tells("operations") && !model.tells("bandwidth");
+    let (example, clock) =
+        if only_cores { ("psrs", " --set clock=counted") } else { ("bspbench", "") };
+    let most = if only_cores { model.cluster.nodes } else { model.cluster.capacity() };
+    let processors = most
+        .filter(|&most| most < EXAMPLE_PROCESSORS)
+        .map_or(String::new(), |most| format!(" --set processors={most}"));
+    format!(
+        "superstep new {example}, then: superstep simulate {example}.toml --set cluster.model={}{clock}{processors}",
+        terminal::argument(out)
+    )
 }
