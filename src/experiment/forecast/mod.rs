@@ -1,0 +1,133 @@
+//! Answers from the formulas alone, for any n and p. No kernel runs and no input is made.
+
+mod estimator;
+mod sizes;
+mod survey;
+mod verdict;
+
+use rayon::prelude::*;
+
+use super::study::same_runs;
+use crate::error::Result;
+use crate::kernels::Loaded;
+use crate::results::FORMAT;
+use crate::results::forecast::{Forecast, Outlook, PredictedRun};
+use crate::scenario::{Clock, Point, Scenario};
+use estimator::Estimator;
+use survey::{Survey, doublings, ladder};
+
+/// How far the search goes on a cluster with no fixed number of nodes.
+const MOST_PROCESSORS: usize = 1 << 20;
+/// The sweep points, from the first, that get scaling curves: as many as a plot has colours.
+const SCALED_POINTS: usize = 8;
+
+/// What one sweep point adds to the forecast.
+struct Part {
+    runs: Vec<PredictedRun>,
+    outlook: Outlook,
+    note: Option<String>,
+}
+
+/// Predicts every point of `scenario`. `efficiency` is the share that scaling is held to.
+pub(crate) fn forecast(scenario: &Scenario, efficiency: f64) -> Result<Forecast> {
+    let parts = parts(scenario, efficiency).map_err(|error| scenario.locate(error))?;
+    let first = &scenario.points[0];
+    let counts: Vec<usize> = parts[0].runs.iter().map(|run| run.estimate.processors).collect();
+    let mut forecast = Forecast {
+        format: FORMAT,
+        title: scenario.title().to_owned(),
+        kernel: first.kind.name.to_owned(),
+        clock: Clock::Counted.name(),
+        baseline: first.settings.baseline.name(),
+        scenario: scenario.resolved(&counts),
+        efficiency,
+        verdict: verdict::of(&parts[0].outlook, efficiency),
+        notes: Vec::from_iter(parts.iter().find_map(|part| part.note.clone())),
+        runs: Vec::new(),
+        outlooks: Vec::new(),
+    };
+    forecast.notes.extend(left_out(&scenario.points));
+    for part in parts {
+        forecast.runs.extend(part.runs);
+        forecast.outlooks.push(part.outlook);
+    }
+    Ok(forecast)
+}
+
+fn parts(scenario: &Scenario, efficiency: f64) -> Result<Vec<Part>> {
+    let mut parts = Vec::new();
+    for points in scenario.points.chunk_by(same_runs) {
+        let (loaded, done) = (scenario.load(&points[0], None)?, parts.len());
+        let each = points.par_iter().enumerate().map(|(index, point)| {
+            part(scenario, point, &loaded, efficiency, done + index < SCALED_POINTS)
+        });
+        // Collected first, so that the error is the first point's whatever the scheduling.
+        for part in each.collect::<Vec<_>>() {
+            parts.push(part?);
+        }
+    }
+    Ok(parts)
+}
+
+fn part(
+    scenario: &Scenario,
+    point: &Point,
+    loaded: &Loaded,
+    efficiency: f64,
+    scaled: bool,
+) -> Result<Part> {
+    let estimator = Estimator::new(&*loaded.kernel, point)?;
+    let own = point.processors(loaded.processors);
+    let run = |&processors: &usize| {
+        let (estimate, supersteps) = estimator.with_supersteps(processors)?;
+        Ok(PredictedRun { estimate, sweep: point.sweep.clone(), supersteps })
+    };
+    let runs = own.iter().map(run).collect::<Result<Vec<_>>>()?;
+
+    // An input that is made for one processor count says nothing of others.
+    let open = loaded.processors.is_none();
+    let room = point.cluster.capacity().unwrap_or(MOST_PROCESSORS).min(MOST_PROCESSORS);
+    let most = own[own.len() - 1].max(if open { room } else { 0 });
+    let per_node = point.cluster.cores_per_node * point.cluster.slackness;
+    let counts = ladder(most, per_node).filter(|_| open).chain(own.iter().copied());
+    let mut survey = Survey::new(&estimator, counts);
+    let steps: Vec<usize> = doublings(most).filter(|_| open && scaled).collect();
+    let outlook = Outlook {
+        sweep: point.sweep.clone(),
+        most_processors: most,
+        best: survey.best().unwrap_or(runs[0].estimate),
+        first_win: survey.first(|at| at.processors > 1 && at.predicted_s < at.predicted_baseline_s),
+        last_efficient: survey.last(|at| at.holds(efficiency)),
+        strong: steps.iter().filter_map(|&processors| survey.at(processors)).collect(),
+        sizes: match steps.is_empty() {
+            true => None,
+            false => sizes::study(scenario, point, &steps, own[0], efficiency),
+        },
+    };
+    let note = survey.refusal.map(|error| {
+        format!("The search leaves out counts that have no prediction: {}.", error.message())
+    });
+    Ok(Part { runs, outlook, note })
+}
+
+/// What the scenario asks for that formulas cannot give.
+fn left_out(points: &[Point]) -> impl Iterator<Item = String> {
+    let timed = |point: &Point| point.settings.clock == Clock::Timed && !point.kind.states_work;
+    let unsteady = |Point { cluster, .. }: &Point| {
+        cluster.noise > 0.0 || cluster.slow_nodes > 0 || cluster.mtbf.is_some()
+    };
+    [
+        (
+            points.iter().any(timed),
+            "The scenario's clock is timed, but nothing ran: work is priced by the model's \
+             [operations] table, as under the counted clock.",
+        ),
+        (
+            points.iter().any(unsteady),
+            "The formulas know nothing of noise, slow nodes or random failures; simulate shows those.",
+        ),
+    ]
+    .into_iter()
+    .filter(|(applies, _)| *applies)
+    .map(|(_, note)| note.to_owned())
+}
