@@ -2,6 +2,7 @@
 
 mod calibrate;
 mod new;
+mod predict;
 mod run;
 mod scenario_args;
 mod simulate;
@@ -24,6 +25,7 @@ use crate::kernels::{self, Kernel, Kind};
 enum Command {
     New(new::Args),
     Simulate(simulate::Args),
+    Predict(predict::Args),
     Run(run::Args),
     Calibrate(calibrate::Args),
 }
@@ -69,6 +71,7 @@ impl Cli {
         match command {
             Command::New(args) => new::run(args),
             Command::Simulate(args) => simulate::run(args, &self.kinds),
+            Command::Predict(args) => predict::run(args, &self.kinds),
             Command::Run(args) => run::run(args, &self.kinds),
             Command::Calibrate(args) => calibrate::run(args, &self.kinds),
         }

@@ -2,6 +2,7 @@
 
 mod compare;
 mod detail;
+mod forecast;
 mod pricing;
 pub(crate) mod probe;
 mod real;
@@ -9,5 +10,6 @@ mod simulation;
 mod study;
 mod verdict;
 
+pub(crate) use forecast::forecast;
 pub(crate) use real::run_on_threads;
 pub(crate) use simulation::{Options, simulate};

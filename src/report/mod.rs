@@ -2,6 +2,7 @@
 
 pub(crate) mod charts;
 pub(crate) mod folder;
+pub(crate) mod forecast;
 pub(crate) mod plot;
 mod spreadsheet;
 pub(crate) mod table;

@@ -2,6 +2,7 @@
 
 pub(crate) mod chart;
 mod findings;
+pub(crate) mod forecast;
 pub(crate) mod real;
 
 use std::path::Path;
@@ -162,13 +163,7 @@ impl Run {
     }
 
     pub fn label_without(&self, omitted: Option<&str>) -> String {
-        let labels = self.sweep.iter().filter(|(key, _)| Some(key.as_str()) != omitted).map(
-            |(key, value)| match value {
-                Value::String(text) => text.clone(),
-                _ => format!("{} = {}", key.rsplit('.').next().unwrap_or(key), plain(value)),
-            },
-        );
-        labels.collect::<Vec<_>>().join(", ")
+        sweep_label(&self.sweep, omitted)
     }
 
     /// Which run this is, as in "p = 8 (1 Gbps)".
@@ -213,6 +208,17 @@ pub(crate) fn by_name(supersteps: &[Superstep]) -> Vec<Superstep> {
         totals[place] += step;
     }
     totals
+}
+
+/// The values of `sweep` in a few words, without that of the key `omitted`.
+fn sweep_label(sweep: &Facts, omitted: Option<&str>) -> String {
+    let labels = sweep.iter().filter(|(key, _)| Some(key.as_str()) != omitted).map(
+        |(key, value)| match value {
+            Value::String(text) => text.clone(),
+            _ => format!("{} = {}", key.rsplit('.').next().unwrap_or(key), plain(value)),
+        },
+    );
+    labels.collect::<Vec<_>>().join(", ")
 }
 
 /// A setting or a fact as people write it: text without its quotes.
