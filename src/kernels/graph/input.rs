@@ -1,0 +1,124 @@
+//! A kernel's graph, generated or read, and the way from its ids to its vertices.
+
+use std::borrow::Cow;
+use std::path::Path;
+
+use super::generate::Generated;
+use super::ids::Id;
+use super::read;
+use super::settings::{Settings, Source};
+use crate::bsp::vertex::{Adjacency, Edge, Graph, Owners};
+use crate::error::{Error, Result, quoted};
+use crate::kernels::Context;
+use crate::{files, limits};
+
+pub(super) enum Input {
+    Generated(Generated),
+    Read(File),
+}
+
+pub(super) struct File {
+    /// In ascending order. A vertex is a position here, so large ids cost nothing.
+    ids: Vec<Id>,
+    /// Under MPI, the rows of other processors' vertices are empty.
+    rows: Adjacency,
+    edges: u64,
+    pub weighted: bool,
+}
+
+impl File {
+    fn read(path: &Path, settings: &Settings, rank: Option<(usize, usize)>) -> Result<Self> {
+        let text = files::read_text(path, limits::DATA_FILE)?;
+        let (ids, mut edges) = read::parse(text, path, settings.format)?.sorted();
+        if ids.is_empty() {
+            return Err(Error::input("the file has no edges")
+                .in_file(path)
+                .help("write one edge a line, as `from to` or `from to weight`"));
+        }
+        if settings.undirected {
+            let links = edges.iter().filter(|(from, to, _)| from != to);
+            edges.extend(links.map(|&(from, to, weight)| (to, from, weight)).collect::<Vec<_>>());
+        }
+        let (count, weighted) = (edges.len() as u64, edges.iter().any(|edge| edge.2 != 1.0));
+        if let Some((rank, processors)) = rank {
+            let owners = Owners::new(settings.partition, ids.len() as u32, processors);
+            edges.retain(|edge| owners.owner(edge.0) as usize == rank);
+        }
+        Ok(Self { rows: Adjacency::new(ids.len() as u32, &edges), ids, edges: count, weighted })
+    }
+}
+
+impl Input {
+    /// `weighted` says whether a generated graph needs weights.
+    pub fn open(settings: &Settings, weighted: bool, context: &Context) -> Result<Self> {
+        Ok(match &settings.input {
+            Some(path) => Self::Read(File::read(&context.path(path), settings, context.rank)?),
+            None => Self::Generated(Generated::new(settings, weighted, context.seed())),
+        })
+    }
+
+    pub fn edge_count(&self) -> u64 {
+        match self {
+            Self::Generated(graph) => graph.edge_count(),
+            Self::Read(file) => file.edges,
+        }
+    }
+
+    /// All the rows that this process has, in one piece.
+    pub fn rows(&self) -> Cow<'_, Adjacency> {
+        match self {
+            Self::Generated(graph) => Cow::Owned(Adjacency::rows_of(graph, 0..graph.vertices)),
+            Self::Read(file) => Cow::Borrowed(&file.rows),
+        }
+    }
+
+    pub fn id(&self, vertex: u32) -> Id {
+        match self {
+            Self::Generated(_) => Id::Number(vertex.into()),
+            Self::Read(file) => file.ids[vertex as usize].clone(),
+        }
+    }
+
+    pub fn find(&self, source: &Source) -> Result<u32> {
+        let id = match source {
+            Source::Number(number) => Id::Number((*number).into()),
+            Source::Text(text) => Id::number_or_name(text.trim()),
+        };
+        let vertex = match (self, &id) {
+            (Self::Read(file), _) => file.ids.binary_search(&id).ok().map(|at| at as u32),
+            (Self::Generated(_), Id::Number(number)) => u32::try_from(*number).ok(),
+            (Self::Generated(_), Id::Name(_)) => None,
+        };
+        vertex.filter(|&vertex| vertex < self.vertices()).ok_or_else(|| {
+            let shown = |id: Id| quoted(&id.to_string());
+            let (first, last) = (shown(self.id(0)), shown(self.id(self.vertices() - 1)));
+            Error::setting("kernel.source", format!("the source {} is not in the graph", shown(id)))
+                .help(format!(
+                    "give one of its vertices, of which {first} is the first and {last} the last"
+                ))
+        })
+    }
+}
+
+impl Graph for Input {
+    fn vertices(&self) -> u32 {
+        match self {
+            Self::Generated(graph) => graph.vertices,
+            Self::Read(file) => file.rows.vertices(),
+        }
+    }
+
+    fn degree(&self, vertex: u32) -> usize {
+        match self {
+            Self::Generated(graph) => graph.degree(vertex),
+            Self::Read(file) => file.rows.degree(vertex),
+        }
+    }
+
+    fn edge(&self, vertex: u32, index: usize) -> Edge {
+        match self {
+            Self::Generated(graph) => graph.edge(vertex, index),
+            Self::Read(file) => file.rows.edge(vertex, index),
+        }
+    }
+}

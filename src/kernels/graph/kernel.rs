@@ -1,0 +1,207 @@
+//! Makes a kernel of a graph algorithm: runs it, checks it and saves its values.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::algorithm::{self, Algorithm};
+use super::generate::Shape;
+use super::input::Input;
+use super::{Settings, formulas, summary};
+use crate::bsp::vertex::{self, Bundling, Graph, Letter, Options, Owners};
+use crate::bsp::{Bsp, Layout};
+use crate::cost::Formula;
+use crate::error::{Error, Result};
+use crate::files;
+use crate::kernels::{BuiltIn, Context, Kernel};
+use crate::results::{Findings, Results};
+use crate::trace::Operation;
+use crate::units::{Bytes, grouped};
+
+const PROBE_VERTICES: u64 = 1 << 16;
+const PROBE_ITERATIONS: u64 = 3;
+
+pub(super) struct GraphKernel<A> {
+    algorithm: A,
+    input: Input,
+    options: Options,
+    settings: Settings,
+    context: Context,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Digest {
+    /// Of this processor's vertices, in their order.
+    values: Vec<f64>,
+    /// The edges that leave them.
+    edges: u64,
+    supersteps: u64,
+    capped: bool,
+    resumed_from: Option<u64>,
+}
+
+impl<A: Algorithm> GraphKernel<A> {
+    fn owners(&self, processors: usize) -> Owners {
+        Owners::new(self.options.partition, self.input.vertices(), processors)
+    }
+
+    /// The values of all vertices, in their order.
+    fn values(&self, digests: &[Digest]) -> Result<Vec<f64>> {
+        let mut values = vec![f64::NAN; self.input.vertices() as usize];
+        for (processor, digest) in (0..).zip(digests) {
+            let owned = self.owners(digests.len()).owned_by(processor);
+            if owned.len() != digest.values.len() {
+                return Err(Error::failed(format!("processor {processor} has lost vertices")));
+            }
+            owned.iter().zip(&digest.values).for_each(|(&at, &value)| values[at as usize] = value);
+        }
+        Ok(values)
+    }
+
+    /// The sequential program's values, for a real run, in which it has not run yet.
+    fn solve(&self) -> Result<Vec<f64>> {
+        if self.context.rank.is_none() {
+            return Ok(self.algorithm.sequential(&self.input.rows()).values);
+        }
+        Self::new(self.settings.clone(), &Context { rank: None, ..self.context.clone() })?.solve()
+    }
+
+    fn notes(&self, first: &Digest) -> Vec<String> {
+        let assumption = self.algorithm.forecast(&self.input).assumption;
+        let weights = match &self.input {
+            Input::Read(file) if file.weighted && !A::WEIGHTED => {
+                Some(format!("{} takes no account of the file's weights.", A::NAME))
+            }
+            Input::Read(file) if !file.weighted && A::WEIGHTED => {
+                Some("Every edge of the file has the weight 1.".to_owned())
+            }
+            _ => None,
+        };
+        let failure = self.settings.fail_at.map(|at| match first.resumed_from {
+            Some(0) => format!("A node failed in superstep {at}, before any checkpoint, and the job began again."),
+            Some(from) => format!("A node failed in superstep {at}, and all went back to the checkpoint before superstep {from}."),
+            None => format!("No node failed: `fail_at` is {at}, but the job ends after {} supersteps.", grouped(first.supersteps)),
+        });
+        let prediction = format!("The prediction assumes {assumption}.");
+        [Some(prediction), weights, failure].into_iter().flatten().collect()
+    }
+}
+
+impl<A: Algorithm> Kernel for GraphKernel<A> {
+    const NAME: &'static str = A::NAME;
+    type Settings = Settings;
+    type Digest = Digest;
+
+    fn new(settings: Settings, context: &Context) -> Result<Self> {
+        settings.check()?;
+        let input = Input::open(&settings, A::WEIGHTED, context)?;
+        let source = settings.source.as_ref().map_or(Ok(0), |source| input.find(source))?;
+        let algorithm = A::new(&settings, input.vertices(), source);
+        let options = settings.options(algorithm.cap());
+        Ok(Self { algorithm, input, options, settings, context: context.clone() })
+    }
+
+    async fn run(&self, bsp: &mut Bsp) -> Result<Digest> {
+        let outcome = vertex::run(bsp, &self.algorithm, &self.input, &self.options).await;
+        Ok(bsp.off_clock(move || Digest {
+            values: outcome.values.iter().map(|&(_, value)| A::number(value)).collect(),
+            edges: outcome.values.iter().map(|&(id, _)| self.input.degree(id) as u64).sum(),
+            supersteps: outcome.supersteps,
+            capped: outcome.capped,
+            resumed_from: outcome.resumed_from,
+        }))
+    }
+
+    async fn sequential(&self, bsp: &mut Bsp) -> Result<Digest> {
+        let rows = bsp.off_clock(|| self.input.rows());
+        bsp.superstep(A::SUPERSTEP);
+        let solution = self.algorithm.sequential(&rows);
+        bsp.count(Operation::Edge, solution.visits);
+        bsp.count(Operation::Compare, solution.comparisons);
+        bsp.off_clock(move || drop(rows));
+        Ok(Digest { values: solution.values, ..Digest::default() })
+    }
+
+    fn verify(&self, digests: &[Digest], sequential: Option<&Digest>) -> Result<Findings> {
+        let values = self.values(digests)?;
+        let expected = match sequential {
+            Some(digest) => &digest.values,
+            None => &self.solve()?,
+        };
+        algorithm::compare(&values, expected, self.algorithm.leeway(), &self.input)?;
+        let edges = self.input.edge_count();
+        let busiest = digests.iter().map(|digest| digest.edges).max().unwrap_or(0);
+        let load_ratio =
+            if edges == 0 { 1.0 } else { busiest as f64 * digests.len() as f64 / edges as f64 };
+        let findings = Findings::new()
+            .fact("vertex_supersteps", digests[0].supersteps)
+            .fact("load_ratio", load_ratio)
+            .fact("vertices", values.len())
+            .fact("edges", edges);
+        let findings = self.algorithm.describe(&values, digests[0].capped, findings);
+        Ok(self.notes(&digests[0]).into_iter().fold(findings, Findings::note))
+    }
+
+    fn formulas(&self, layout: &Layout) -> Result<Vec<Formula>> {
+        let forecast = self.algorithm.forecast(&self.input);
+        Ok(formulas::of::<A>(&forecast, &self.input, &self.options, layout))
+    }
+
+    fn sequential_formulas(&self) -> Result<Vec<Formula>> {
+        let forecast = self.algorithm.forecast(&self.input);
+        let visits = Formula::new(A::SUPERSTEP).count(Operation::Edge, forecast.visits);
+        Ok(vec![visits.count(Operation::Compare, forecast.comparisons)])
+    }
+
+    fn probe(&self) -> Option<Self> {
+        let settings = Settings {
+            vertices: (u64::from(self.input.vertices()) / 2).clamp(4096, PROBE_VERTICES),
+            shape: Shape::Random,
+            iterations: PROBE_ITERATIONS,
+            combiner: self.options.combiner,
+            ..Settings::default()
+        };
+        Self::new(settings, &Context::default()).ok()
+    }
+
+    fn memory(&self, layout: &Layout) -> Bytes {
+        let (n, p) = (f64::from(self.input.vertices()), layout.processors() as f64);
+        let edges = self.input.edge_count() as f64;
+        let forecast = self.algorithm.forecast(&self.input);
+        let mail = forecast.widest() / n * edges;
+        let messages = if self.options.bundling == Bundling::None { mail } else { mail.min(p * p) };
+        // Mail is in two posts and an inbox, perhaps in a checkpoint, and twice more while sorted.
+        let copies = 3.0 + f64::from(self.options.checkpoint_every > 0) + 2.0 / p;
+        let trace = 24.0 * mail.min(p * p) * if forecast.restless { 1.0 } else { 4.0 };
+        Bytes(
+            80.0 * n
+                + edges * if A::WEIGHTED { 12.0 } else { 4.0 }
+                + copies * mail * size_of::<Letter<A::Message>>() as f64
+                + 100.0 * messages
+                + trace,
+        )
+    }
+
+    fn save(&self, digests: &[Digest], folder: &Path) -> Result<()> {
+        let row = |(vertex, value): (u32, f64)| {
+            let value = if value.is_finite() { value.to_string() } else { String::new() };
+            [self.input.id(vertex).to_string(), value]
+        };
+        let header = ["vertex", "value"].map(str::to_owned);
+        let rows = std::iter::once(header).chain((0..).zip(self.values(digests)?).map(row));
+        files::write_whole(&folder.join("vertices.csv"), &files::csv_bytes(rows, b','))
+    }
+}
+
+impl<A: Algorithm> BuiltIn for GraphKernel<A> {
+    const SIZE: Option<&'static str> = Some("vertices");
+
+    /// No shortest path has n edges. Each superstep has up to three barriers, and may run twice.
+    fn most_supersteps(&self) -> u64 {
+        6 * (self.options.cap.unwrap_or(self.input.vertices().into()) + 3)
+    }
+
+    fn summary(results: &Results) -> Findings {
+        summary::of(results, A::SUPERSTEP)
+    }
+}

@@ -1,0 +1,135 @@
+//! The keys that `bfs`, `sssp` and `pagerank` share.
+
+use std::path::PathBuf;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::generate::Shape;
+use super::read::Format;
+use crate::bsp::vertex::{Bundling, Failure, Options, Partition};
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::units::grouped;
+
+/// A graph program in the style of Pregel and Hama.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Settings {
+    /// How many vertices to generate.
+    pub vertices: u64,
+    /// The kind of graph to generate.
+    pub shape: Shape,
+    /// The edges that leave a vertex of a random graph, or on average of a power-law graph.
+    pub degree: u32,
+    /// The vertices in each row of a grid. By default it is square.
+    pub width: Option<u32>,
+    /// A file with the graph instead.
+    pub input: Option<PathBuf>,
+    /// What a line of that file is. By default an edge, where all have a weight or none has.
+    pub format: Option<Format>,
+    /// Whether each edge of the file also runs backwards.
+    pub undirected: bool,
+    /// The vertex that `bfs` and `sssp` start from. By default, the one with the lowest id.
+    pub source: Option<Source>,
+    /// The share of its rank that a vertex passes on in `pagerank`.
+    pub damping: f64,
+    /// `pagerank` ends once the ranks together change by less than this in one iteration.
+    pub tolerance: f64,
+    /// `pagerank` ends after this many iterations in any case.
+    pub iterations: u64,
+    /// Which processor owns a vertex.
+    pub partition: Partition,
+    /// Whether a processor folds its mail for each vertex into one piece.
+    pub combiner: bool,
+    /// How mail is packed into messages.
+    pub bundling: Bundling,
+    /// The supersteps from one checkpoint to the next; 0 takes none.
+    pub checkpoint_every: u64,
+    /// The superstep, from 0, in which a node fails and loses its state.
+    pub fail_at: Option<u64>,
+    /// The node that fails, from 0. Where there are fewer, the last one does.
+    pub fail_node: usize,
+}
+
+/// A vertex as a scenario names it.
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[serde(untagged, expecting = "give a vertex's id: a whole number, or a name in quotes")]
+pub(crate) enum Source {
+    Number(i64),
+    Text(String),
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            vertices: 100_000,
+            shape: Shape::default(),
+            degree: 8,
+            width: None,
+            input: None,
+            format: None,
+            undirected: false,
+            source: None,
+            damping: 0.85,
+            tolerance: 1e-9,
+            iterations: 200,
+            partition: Partition::default(),
+            combiner: true,
+            bundling: Bundling::default(),
+            checkpoint_every: 0,
+            fail_at: None,
+            fail_node: 0,
+        }
+    }
+}
+
+impl Settings {
+    pub(super) fn check(&self) -> Result<()> {
+        let require = |holds: bool, key: &str, rule: &str, remedy: &str| match holds {
+            true => Ok(()),
+            false => {
+                Err(Error::setting(format!("kernel.{key}"), format!("`{key}` {rule}")).help(remedy))
+            }
+        };
+        let within = |key: &str, value: u64, most: u64| {
+            let rule = format!("cannot be {}", grouped(value));
+            require(
+                (1..=most).contains(&value),
+                key,
+                &rule,
+                &format!("give 1 to {}", grouped(most)),
+            )
+        };
+        within("vertices", self.vertices, u32::MAX.into())?;
+        within("degree", self.degree.into(), 1_000_000)?;
+        within("width", self.width.unwrap_or(1).into(), u32::MAX.into())?;
+        within("iterations", self.iterations, limits::SUPERSTEPS / 10)?;
+        let share = |key: &str, value: f64, usual: &str| {
+            require((0.0..1.0).contains(&value), key, "must be at least 0 and below 1", usual)
+        };
+        share("damping", self.damping, "the usual value is 0.85")?;
+        share("tolerance", self.tolerance, "the usual value is 1e-9")?;
+        let needs_file = |given: bool, key: &str| {
+            require(
+                !given || self.input.is_some(),
+                key,
+                "is given without a file",
+                "set `input` too",
+            )
+        };
+        needs_file(self.format.is_some(), "format")?;
+        needs_file(self.undirected, "undirected")
+    }
+
+    pub(super) fn options(&self, cap: Option<u64>) -> Options {
+        Options {
+            partition: self.partition,
+            bundling: self.bundling,
+            combiner: self.combiner,
+            cap,
+            checkpoint_every: self.checkpoint_every,
+            failure: self.fail_at.map(|superstep| Failure { superstep, node: self.fail_node }),
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! What a graph kernel says about all its runs: the cost per superstep, and Young's optimum.
+
+use crate::bsp::vertex::CHECKPOINT;
+use crate::cost::Terms;
+use crate::results::chart::{Axis, Body, Chart, Mark, Scale, Series, Stroke, Unit};
+use crate::results::{Findings, Results, Run, Superstep};
+use crate::units::{Seconds, grouped, significant};
+
+const INTERVAL: &str = "kernel.checkpoint_every";
+
+/// `computing` names the supersteps in which the vertices compute.
+pub(super) fn of(results: &Results, computing: &str) -> Findings {
+    let findings = Findings::new().chart(cost_per_superstep(results.focus(), computing));
+    let runs = intervals(results);
+    let Some(young) = runs.iter().find_map(|(_, run)| Young::of(run, computing)) else {
+        return findings;
+    };
+    let optimum = young.interval();
+    let mut note = format!(
+        "At p = {} some node fails every M = {}, a checkpoint takes C = {} and a superstep {}. Young's √(2CM) is a checkpoint every {} supersteps",
+        grouped(results.focus().processors),
+        Seconds(young.life),
+        Seconds(young.checkpoint),
+        Seconds(young.superstep),
+        significant(optimum)
+    );
+    let findings = findings.fact("young_interval", optimum);
+    let best = runs.iter().min_by(|a, b| a.1.measured_s.total_cmp(&b.1.measured_s));
+    let Some(&(best, _)) = best.filter(|_| runs.len() > 1) else {
+        return findings.note(note + ".");
+    };
+    note += &match best {
+        0 => "; the fastest run takes none.".to_owned(),
+        _ => format!("; the fastest run takes one every {}.", grouped(best)),
+    };
+    findings.fact("best_interval", best).note(note).chart(checkpoints(&runs, &young))
+}
+
+/// Each superstep of the vertices, with the barriers and checkpoints that follow it.
+fn cost_per_superstep(run: &Run, computing: &str) -> Chart {
+    let ran: Vec<&Superstep> = run.supersteps.iter().filter(|step| step.count > 0).collect();
+    let mut rounds = Vec::new();
+    let mut start = 0.0;
+    for rows in ran.chunk_by(|_, next| next.name != computing) {
+        let count = rows[0].count as f64;
+        let measured: Terms = rows.iter().map(|row| row.measured).sum();
+        let predicted: f64 = rows.iter().map(|row| row.predicted_s).sum();
+        rounds.push((start, measured.times(1.0 / count), predicted / count));
+        start += count;
+    }
+    let line = |label: &str, colour, stroke, value: &dyn Fn(&Terms, f64) -> f64| {
+        let points = rounds.iter().map(|(at, terms, predicted)| (*at, value(terms, *predicted)));
+        Series::new(label, Some(colour), stroke, points)
+    };
+    let mut series = vec![
+        line("measured", 0, Stroke::Measured, &|terms, _| terms.total()),
+        line("predicted", 0, Stroke::Predicted, &|_, predicted| predicted),
+    ];
+    for (term, (name, _)) in run.measured.named().into_iter().enumerate().filter(|t| t.1.1 > 0.0) {
+        series.push(line(name, term + 1, Stroke::Reference, &|terms, _| terms.named()[term].1));
+    }
+    Chart {
+        name: "cost-per-superstep".to_owned(),
+        title: "Cost per superstep".to_owned(),
+        caption: format!("{}; the dotted terms add up to the measured time", run.place()),
+        x: Axis::new("superstep of the vertices, as run", Scale::Linear, Unit::None),
+        y: Axis::new("time", Scale::Linear, Unit::Seconds),
+        body: Body::Lines { series, marks: Vec::new() },
+    }
+}
+
+/// The runs that differ from the one in focus in their checkpoint interval alone, by interval.
+fn intervals(results: &Results) -> Vec<(u64, &Run)> {
+    let focus = results.focus();
+    let alike = |run: &&Run| {
+        run.processors == focus.processors
+            && run.label_without(Some(INTERVAL)) == focus.label_without(Some(INTERVAL))
+    };
+    let interval = |run: &Run| run.sweep.get(INTERVAL).and_then(|every| every.as_u64());
+    let mut runs: Vec<_> =
+        results.runs.iter().filter(alike).map(|run| (interval(run).unwrap_or(0), run)).collect();
+    runs.sort_by_key(|(interval, _)| *interval);
+    runs
+}
+
+/// The times in Young's formula, in seconds, taken from a run without what its failures cost.
+struct Young {
+    /// Between failures of any node.
+    life: f64,
+    checkpoint: f64,
+    superstep: f64,
+    /// The whole job without checkpoints.
+    job: f64,
+}
+
+impl Young {
+    fn of(run: &Run, computing: &str) -> Option<Self> {
+        let nodes = run.cluster.place(run.processors).ok()?.layout.nodes();
+        let life = run.cluster.mtbf?.0 / nodes as f64;
+        let saving = || run.supersteps.iter().filter(|step| step.name == CHECKPOINT);
+        let count: u64 = saving().map(|step| step.count).sum();
+        let saved: f64 = saving().map(|step| step.measured.disk_s + step.measured.l_s).sum();
+        let job = run.measured.total() - run.measured.faults_s - saved;
+        // A superstep that ran again has no time but that of failures.
+        let useful = |step: &&Superstep| step.name == computing && step.measured.w_s > 0.0;
+        let supersteps: u64 = run.supersteps.iter().filter(useful).map(|step| step.count).sum();
+        (saved > 0.0 && supersteps > 0).then(|| Self {
+            life,
+            checkpoint: saved / count as f64,
+            superstep: job / supersteps as f64,
+            job,
+        })
+    }
+
+    fn interval(&self) -> f64 {
+        (2.0 * self.checkpoint * self.life).sqrt() / self.superstep
+    }
+
+    /// To first order, a failure loses half an interval.
+    fn time(&self, interval: f64) -> f64 {
+        let between = (interval * self.superstep).min(self.job);
+        self.job * (1.0 + self.checkpoint / between + between / (2.0 * self.life))
+    }
+}
+
+fn checkpoints(runs: &[(u64, &Run)], young: &Young) -> Chart {
+    let line = |label: &str, colour, stroke, time: &dyn Fn(f64, &Run) -> f64| {
+        let saving = runs.iter().filter(|(every, _)| *every > 0);
+        let points = saving.map(|&(every, run)| (every as f64, time(every as f64, run)));
+        Series::new(label, Some(colour), stroke, points)
+    };
+    let series = vec![
+        line("measured", 0, Stroke::Measured, &|_, run| run.measured_s),
+        line("Young's estimate", 0, Stroke::Predicted, &|every, _| young.time(every)),
+        line("if no node fails", 1, Stroke::Reference, &|_, run| {
+            run.measured_s - run.measured.faults_s
+        }),
+    ];
+    let optimum = young.interval();
+    let mut marks = vec![Mark::X(optimum, format!("Young's optimum, {}", significant(optimum)))];
+    let unsaved = runs.iter().find(|(every, _)| *every == 0);
+    marks.extend(unsaved.map(|(_, run)| Mark::Y(run.measured_s, "no checkpoints".to_owned())));
+    Chart {
+        name: "checkpoints".to_owned(),
+        title: "Time against the checkpoint interval".to_owned(),
+        caption: format!(
+            "p = {}; some node fails every {}",
+            grouped(runs[0].1.processors),
+            Seconds(young.life)
+        ),
+        x: Axis::new("supersteps between checkpoints", Scale::Log2, Unit::None),
+        y: Axis::new("time", Scale::Linear, Unit::Seconds),
+        body: Body::Lines { series, marks },
+    }
+}
