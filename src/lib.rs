@@ -38,7 +38,7 @@ mod testing;
 mod trace;
 mod units;
 
-pub use bsp::{Array, Broadcast, Bsp, Layout, Message, Reduction};
+pub use bsp::{Array, Broadcast, Bsp, Layout, Message, Reduction, vertex};
 pub use cli::Cli;
 pub use cost::Formula;
 pub use engine::spmd;

@@ -6,6 +6,7 @@ mod kind;
 mod broadcast;
 mod bspbench;
 mod exchange;
+mod graph;
 mod inner_product;
 mod psrs;
 pub mod uvfits;
@@ -22,4 +23,7 @@ pub(crate) const BUILT_IN: &[Kind] = &[
     Kind::built_in::<bspbench::Bspbench>(),
     Kind::built_in::<inner_product::InnerProduct>(),
     Kind::built_in::<broadcast::Broadcast>(),
+    graph::BFS,
+    graph::SSSP,
+    graph::PAGERANK,
 ];
