@@ -185,10 +185,7 @@ fn strong(forecast: &Forecast) -> Chart {
             with_label(&format!("best p = {}", grouped(best.processors)), &forecast.outlooks[0]);
         (
             Axis::new("speedup (times as fast as one processor)", Scale::Log2, Unit::None),
-            vec![
-                Mark::X(best.processors as f64, peak),
-                Mark::Y(1.0, "below this line one processor wins".to_owned()),
-            ],
+            vec![Mark::X(best.processors as f64, peak), Mark::Y(1.0, "one processor".to_owned())],
         )
     } else {
         (Axis::new("time of the whole run", Scale::Log10, Unit::Seconds), Vec::new())

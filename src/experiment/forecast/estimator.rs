@@ -9,7 +9,7 @@ use crate::results::forecast::Estimate;
 use crate::results::speedup;
 use crate::scenario::{Baseline, Point};
 
-pub(super) struct Estimator<'a> {
+pub(crate) struct Estimator<'a> {
     kernel: &'a dyn AnyKernel,
     cluster: &'a Cluster,
     baseline_s: f64,

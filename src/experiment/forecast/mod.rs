@@ -13,7 +13,7 @@ use crate::kernels::Loaded;
 use crate::results::FORMAT;
 use crate::results::forecast::{Forecast, Outlook, PredictedRun};
 use crate::scenario::{Clock, Point, Scenario};
-use estimator::Estimator;
+pub(super) use estimator::Estimator;
 use survey::{Survey, doublings, ladder};
 
 /// How far the search goes on a cluster with no fixed number of nodes.

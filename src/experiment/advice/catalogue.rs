@@ -1,0 +1,234 @@
+//! All that could be bought: each build of hardware, at each number of nodes.
+
+use toml::Value;
+
+use super::settings::{Settings, Upgrade};
+use crate::cluster::Barrier;
+use crate::error::{Error, Result};
+use crate::limits;
+use crate::results::Facts;
+use crate::scenario::{Point, Scenario};
+use crate::units::{Rate, Seconds, grouped};
+
+const MOST_BUILDS: usize = 4096;
+const MOST_PURCHASES: usize = 250_000;
+
+/// One kind of node and network.
+pub(super) struct Build {
+    /// How it differs from what is owned, in words.
+    pub upgrades: Vec<String>,
+    /// Its `sweep` holds the keys that were changed.
+    pub point: Point,
+}
+
+/// A build, and how much of it is used.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Purchase {
+    pub build: usize,
+    pub nodes: usize,
+    pub processors: usize,
+    pub cost: f64,
+}
+
+pub(super) struct Catalogue<'a> {
+    scenario: &'a Scenario,
+    pub owned: usize,
+    /// The first is the hardware owned.
+    pub builds: Vec<Build>,
+    pub purchases: Vec<Purchase>,
+}
+
+fn per_node(point: &Point) -> usize {
+    point.cluster.cores_per_node * point.cluster.slackness
+}
+
+fn too_many(what: &str, limit: usize) -> Error {
+    let message = format!("the price list gives more than the limit of {} {what}", grouped(limit));
+    Error::setting("advise.prices", message).help("list fewer offers, or lower `most_nodes`")
+}
+
+impl<'a> Catalogue<'a> {
+    /// `fixed` is the one processor count that the input is made for, if there is one.
+    pub fn new(scenario: &'a Scenario, settings: &Settings, fixed: Option<usize>) -> Result<Self> {
+        let first = &scenario.points[0];
+        let largest = first.processors(fixed).into_iter().max().unwrap_or(1);
+        let needed = largest.div_ceil(per_node(first));
+        let owned = settings.owned.or(first.cluster.nodes).unwrap_or(needed);
+        let mut catalogue = Self { scenario, owned, builds: Vec::new(), purchases: Vec::new() };
+        if settings.prices.is_empty() {
+            let room = settings.owned.map_or(largest, |nodes| nodes.max(1) * per_node(first));
+            catalogue.add_doublings(fixed.unwrap_or(room), fixed.is_none())?;
+        } else {
+            catalogue.add_priced(settings, fixed)?;
+        }
+        if catalogue.purchases.is_empty() {
+            return Err(Error::setting(
+                "advise",
+                "nothing that can run the kernel is owned or affordable",
+            )
+            .help("raise `budget` or `owned`, and give `node` a price under [advise.prices]"));
+        }
+        Ok(catalogue)
+    }
+
+    /// The scenario's first point with `changes`, which alter nothing that they do not name.
+    fn point_with(&self, changes: Vec<(String, Value)>) -> Result<Point> {
+        let Point { cluster, sweep, .. } = &self.scenario.points[0];
+        let swept = sweep
+            .iter()
+            .filter_map(|(key, value)| Some((key.clone(), Value::try_from(value).ok()?)));
+        let mut all: Vec<(String, Value)> = swept.collect();
+        // An uplink that was left out follows `bandwidth`, and these shares follow `g`.
+        if changes.iter().any(|(key, _)| key == "cluster.bandwidth") {
+            if cluster.racks > 1 {
+                all.push(("cluster.uplink".into(), cluster.uplink().exact().into()));
+            }
+            if cluster.g.is_some() {
+                all.push(("cluster.efficiency".into(), cluster.efficiency.into()));
+                all.push(("cluster.acknowledgements".into(), cluster.acknowledgements.into()));
+            }
+        }
+        all.extend(changes);
+        self.scenario.point_with(&all)
+    }
+
+    fn add_priced(&mut self, settings: &Settings, fixed: Option<usize>) -> Result<()> {
+        let kinds = settings.prices.upgrades();
+        if kinds.iter().map(|offers| offers.len() as f64 + 1.0).product::<f64>()
+            > MOST_BUILDS as f64
+        {
+            return Err(too_many("combinations", MOST_BUILDS));
+        }
+        kinds.iter().flatten().try_for_each(|upgrade| self.check(upgrade))?;
+        let node = settings.prices.node;
+        let most = node.map_or(self.owned, |_| settings.most_nodes.max(self.owned));
+        for upgrades in combinations(&kinds) {
+            let changes = upgrades.iter().flat_map(|upgrade| upgrade.changes.clone());
+            let point = self.point_with(changes.collect())?;
+            let (each, racks) = (per_node(&point), point.cluster.racks as f64);
+            let counts = match fixed {
+                Some(processors) => processors.div_ceil(each)..=processors.div_ceil(each).min(most),
+                None => 1..=most.min(limits::PROCESSORS / each),
+            };
+            for nodes in counts {
+                let parts = upgrades.iter().map(|upgrade| {
+                    upgrade.per_node * nodes as f64 + upgrade.per_rack * racks + upgrade.once
+                });
+                let new_nodes = nodes.saturating_sub(self.owned) as f64 * node.unwrap_or(0.0);
+                let cost = (parts.fold(new_nodes, |sum, part| sum + part) * 1e6).round() / 1e6;
+                if settings.budget.is_some_and(|budget| cost > budget) {
+                    break;
+                }
+                if self.purchases.len() == MOST_PURCHASES {
+                    return Err(too_many("choices", MOST_PURCHASES));
+                }
+                let processors = fixed.unwrap_or(nodes * each);
+                self.purchases.push(Purchase { build: self.builds.len(), nodes, processors, cost });
+            }
+            let upgrades = upgrades.iter().map(|upgrade| upgrade.label.clone()).collect();
+            self.builds.push(Build { upgrades, point });
+        }
+        Ok(())
+    }
+
+    /// Blames an offer, and not `[cluster]`, for what is wrong with it.
+    fn check(&self, upgrade: &Upgrade) -> Result<()> {
+        let point = self.point_with(upgrade.changes.clone());
+        let point = point.map_err(|error| error.for_setting(&upgrade.key))?;
+        if upgrade.key.contains("uplink") && point.cluster.racks == 1 {
+            return Err(Error::setting(&upgrade.key, "a cluster of one rack has no uplinks")
+                .help("set `racks` under [cluster], or remove this offer"));
+        }
+        Ok(())
+    }
+
+    /// The cluster as it is with `processors` on it, and with each resource doubled in turn.
+    fn add_doublings(&mut self, processors: usize, scalable: bool) -> Result<()> {
+        let cluster = &self.scenario.points[0].cluster;
+        let twice = |rate: Rate| Value::from(Rate(2.0 * rate.0).exact());
+        let half = |time: Seconds| Value::from(Seconds(time.0 / 2.0).exact());
+        let mut delays =
+            vec![("latency", half(cluster.latency)), ("overhead", half(cluster.overhead))];
+        if let Barrier::Fixed(time) = cluster.barrier {
+            delays.push(("barrier", half(time)));
+        }
+        let cores = vec![("cores_per_node", (2 * cluster.cores_per_node as i64).into())];
+        let disks = vec![
+            ("disk_read", twice(cluster.disk_read)),
+            ("disk_write", twice(cluster.disk_write)),
+        ];
+        let (grows, shared) =
+            (scalable && 2 * processors <= limits::PROCESSORS, cluster.cores_per_node > 1);
+        let backbone = Vec::from_iter(cluster.backbone.map(|rate| ("backbone", twice(rate))));
+        for (label, applies, factor, changes) in [
+            ("", true, 1, Vec::new()),
+            ("twice the nodes", grows, 2, Vec::new()),
+            ("twice the cores", grows, 2, cores),
+            ("twice the CPU speed", true, 1, vec![("speed", (2.0 * cluster.speed).into())]),
+            ("twice the link speed", true, 1, vec![("bandwidth", twice(cluster.bandwidth))]),
+            (
+                "twice the uplink speed",
+                cluster.racks > 1,
+                1,
+                vec![("uplink", twice(cluster.uplink()))],
+            ),
+            ("twice the backbone speed", !backbone.is_empty(), 1, backbone),
+            ("twice the disk speed", true, 1, disks),
+            (
+                "twice the memory speed",
+                shared,
+                1,
+                vec![("memory_bandwidth", twice(cluster.memory_bandwidth))],
+            ),
+            ("half the latency", true, 1, delays),
+        ] {
+            if applies {
+                let changes =
+                    changes.into_iter().map(|(key, value)| (format!("cluster.{key}"), value));
+                let point = self.point_with(changes.collect())?;
+                let (build, processors) = (self.builds.len(), factor * processors);
+                let nodes = processors.div_ceil(per_node(&point));
+                self.purchases.push(Purchase { build, nodes, processors, cost: 0.0 });
+                let upgrades = Vec::from_iter((build > 0).then(|| label.to_owned()));
+                self.builds.push(Build { upgrades, point });
+            }
+        }
+        self.owned = self.owned.max(self.purchases[0].nodes);
+        Ok(())
+    }
+
+    /// Purchases that differ only in their number of nodes share a family. Doing nothing is 0.
+    pub fn family(&self, purchase: &Purchase) -> usize {
+        if purchase.build == 0 && purchase.nodes <= self.owned { 0 } else { purchase.build + 1 }
+    }
+
+    /// The nodes in the racks, idle ones included.
+    pub fn installed(&self, purchase: &Purchase) -> usize {
+        purchase.nodes.max(self.owned)
+    }
+
+    pub fn point(&self, purchase: &Purchase) -> Point {
+        let mut point = self.builds[purchase.build].point.clone();
+        point.cluster.nodes = Some(self.installed(purchase));
+        point.settings.processors = vec![purchase.processors];
+        point
+    }
+
+    /// The keys that turn the scenario into `purchase`.
+    pub fn changes(&self, purchase: &Purchase) -> Facts {
+        let mut changes = self.builds[purchase.build].point.sweep.clone();
+        changes.insert("cluster.nodes".to_owned(), self.installed(purchase).into());
+        changes.insert("processors".to_owned(), purchase.processors.into());
+        changes
+    }
+}
+
+/// Every way to take at most one offer of each kind, starting with none at all.
+fn combinations(kinds: &[Vec<Upgrade>]) -> Vec<Vec<&Upgrade>> {
+    kinds.iter().fold(vec![Vec::new()], |without, offers| {
+        let with = offers
+            .iter()
+            .flat_map(|offer| without.iter().map(move |rest| [rest, &[offer][..]].concat()));
+        without.iter().cloned().chain(with).collect()
+    })
+}

@@ -1,0 +1,157 @@
+//! The `[advise]` table of a scenario: the goal, the hardware owned, and the price list.
+
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use crate::error::{Error, Result};
+use crate::files::document::typed;
+use crate::limits;
+use crate::units::{Rate, Seconds, grouped, significant};
+
+const MOST_MONEY: f64 = 1e12;
+const MOST_CONFIRMED: usize = 1000;
+
+#[derive(Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Settings {
+    pub budget: Option<f64>,
+    pub deadline: Option<Seconds>,
+    /// The nodes owned, each as `[cluster]` describes it.
+    pub owned: Option<usize>,
+    /// The most nodes that there is room for.
+    pub most_nodes: usize,
+    /// The most choices to simulate.
+    pub confirm: usize,
+    pub prices: Prices,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Prices {
+    /// One more node like those owned.
+    pub node: Option<f64>,
+    cores: Vec<Offer<u32>>,
+    speed: Vec<Offer<f64>>,
+    disk: Vec<Offer<Rate>>,
+    link: Vec<Offer<Rate>>,
+    uplink: Vec<Offer<Rate>>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Offer<T> {
+    to: T,
+    /// For each node in use or, of an uplink, for each rack.
+    price: f64,
+    /// Paid once, as for a switch.
+    #[serde(default)]
+    once: f64,
+    /// Further `[cluster]` keys that come with it.
+    #[serde(default)]
+    with: Table,
+}
+
+/// An offer of any kind, as changes to the scenario.
+pub(super) struct Upgrade {
+    /// Where it stands in the scenario.
+    pub key: String,
+    pub label: String,
+    pub changes: Vec<(String, Value)>,
+    pub per_node: f64,
+    pub per_rack: f64,
+    pub once: f64,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        let prices = Prices::default();
+        Self { budget: None, deadline: None, owned: None, most_nodes: 256, confirm: 32, prices }
+    }
+}
+
+impl Settings {
+    pub fn read(keys: &Table) -> Result<Self> {
+        let settings: Self = typed(keys, "advise")?;
+        let mut amounts = vec![
+            ("advise.budget".to_owned(), settings.budget.unwrap_or(0.0)),
+            ("advise.prices.node".to_owned(), settings.prices.node.unwrap_or(0.0)),
+        ];
+        for Upgrade { key, per_node, per_rack, once, .. } in
+            settings.prices.upgrades().iter().flatten()
+        {
+            amounts.extend([
+                (format!("{key}.price"), per_node + per_rack),
+                (format!("{key}.once"), *once),
+            ]);
+        }
+        if let Some((key, amount)) =
+            amounts.iter().find(|(_, amount)| !(0.0..=MOST_MONEY).contains(amount))
+        {
+            return Err(Error::setting(key, format!("`{key}` cannot be {}", significant(*amount)))
+                .help("give an amount from 0 to 1e12"));
+        }
+        for (key, count, least, most) in [
+            ("advise.owned", settings.owned.unwrap_or(0), 0, limits::PROCESSORS),
+            ("advise.most_nodes", settings.most_nodes, 1, limits::PROCESSORS),
+            ("advise.confirm", settings.confirm, 0, MOST_CONFIRMED),
+        ] {
+            if !(least..=most).contains(&count) {
+                return Err(Error::setting(key, format!("`{key}` cannot be {}", grouped(count)))
+                    .help(format!("give {least} to {}", grouped(most))));
+            }
+        }
+        if settings.budget.is_some() && settings.prices.is_empty() {
+            return Err(Error::setting("advise.budget", "there is a budget, but nothing has a price")
+                .help("add [advise.prices] with a line such as node = 600; `superstep new advise` writes an example"));
+        }
+        Ok(settings)
+    }
+}
+
+impl Prices {
+    pub fn is_empty(&self) -> bool {
+        self.node.is_none() && self.upgrades().iter().all(Vec::is_empty)
+    }
+
+    /// The offers by kind. A choice takes at most one of each kind.
+    pub fn upgrades(&self) -> [Vec<Upgrade>; 5] {
+        let link = |rate: &Rate| (format!("{} links", rate.in_bits()), rate.exact().into());
+        let uplink = |rate: &Rate| (format!("{} uplinks", rate.in_bits()), rate.exact().into());
+        let disk = |rate: &Rate| (format!("{rate} disks"), rate.exact().into());
+        let cores = |&cores: &u32| (format!("{cores}-core nodes"), cores.into());
+        let speed = |&speed: &f64| (format!("CPU speed {speed}"), speed.into());
+        [
+            upgrades("cores", &self.cores, &["cores_per_node"], cores),
+            upgrades("speed", &self.speed, &["speed"], speed),
+            upgrades("disk", &self.disk, &["disk_read", "disk_write"], disk),
+            upgrades("link", &self.link, &["bandwidth"], link),
+            upgrades("uplink", &self.uplink, &["uplink"], uplink),
+        ]
+    }
+}
+
+/// `describe` gives an offer's label, and the value that it gives the cluster's `keys`.
+fn upgrades<T>(
+    kind: &str,
+    offers: &[Offer<T>],
+    keys: &[&str],
+    describe: impl Fn(&T) -> (String, Value),
+) -> Vec<Upgrade> {
+    let upgrade = |(index, offer): (usize, &Offer<T>)| {
+        let (label, value) = describe(&offer.to);
+        let own = keys.iter().map(|key| ((*key).to_owned(), value.clone()));
+        let changes =
+            own.chain(offer.with.clone()).map(|(key, value)| (format!("cluster.{key}"), value));
+        let (per_node, per_rack) =
+            if kind == "uplink" { (0.0, offer.price) } else { (offer.price, 0.0) };
+        Upgrade {
+            key: format!("advise.prices.{kind}[{index}]"),
+            label,
+            changes: changes.collect(),
+            per_node,
+            per_rack,
+            once: offer.once,
+        }
+    };
+    offers.iter().enumerate().map(upgrade).collect()
+}
