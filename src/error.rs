@@ -134,6 +134,12 @@ impl Error {
         self
     }
 
+    /// Blames the scenario's `key`, whichever was blamed before.
+    pub(crate) fn for_setting(mut self, key: &str) -> Self {
+        self.0.setting = Some(key.to_owned());
+        self
+    }
+
     /// The scenario key whose line is still to be found.
     pub(crate) fn unplaced_setting(&self) -> Option<&str> {
         self.0.setting.as_deref().filter(|_| self.0.place.is_none())

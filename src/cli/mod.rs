@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod advise;
 mod calibrate;
 mod new;
 mod predict;
@@ -26,6 +27,7 @@ enum Command {
     New(new::Args),
     Simulate(simulate::Args),
     Predict(predict::Args),
+    Advise(advise::Args),
     Run(run::Args),
     Calibrate(calibrate::Args),
 }
@@ -72,6 +74,7 @@ impl Cli {
             Command::New(args) => new::run(args),
             Command::Simulate(args) => simulate::run(args, &self.kinds),
             Command::Predict(args) => predict::run(args, &self.kinds),
+            Command::Advise(args) => advise::run(args, &self.kinds),
             Command::Run(args) => run::run(args, &self.kinds),
             Command::Calibrate(args) => calibrate::run(args, &self.kinds),
         }

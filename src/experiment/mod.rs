@@ -1,5 +1,6 @@
 //! Turns a scenario into results: runs its kernel, prices the traces and explains the outcome.
 
+mod advice;
 mod compare;
 mod detail;
 mod forecast;
@@ -10,6 +11,7 @@ mod simulation;
 mod study;
 mod verdict;
 
+pub(crate) use advice::advise;
 pub(crate) use forecast::forecast;
 pub(crate) use real::run_on_threads;
 pub(crate) use simulation::{Options, simulate};

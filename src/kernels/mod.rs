@@ -6,6 +6,7 @@ mod kind;
 mod broadcast;
 mod bspbench;
 mod exchange;
+mod formula;
 mod graph;
 mod inner_product;
 mod psrs;
@@ -20,6 +21,7 @@ pub(crate) const BUILT_IN: &[Kind] = &[
     Kind::built_in::<psrs::Psrs>(),
     Kind::built_in::<uvfits::Uvfits>(),
     Kind::built_in::<exchange::Exchange>(),
+    Kind::built_in::<formula::Algorithm>(),
     Kind::built_in::<bspbench::Bspbench>(),
     Kind::built_in::<inner_product::InnerProduct>(),
     Kind::built_in::<broadcast::Broadcast>(),

@@ -1,5 +1,6 @@
 //! Renders results: the table, the plots, and the files of a report.
 
+pub(crate) mod advice;
 pub(crate) mod charts;
 pub(crate) mod folder;
 pub(crate) mod forecast;

@@ -1,5 +1,6 @@
 //! The outcome of a scenario: what `results.json` holds, and what every report is made from.
 
+pub(crate) mod advice;
 pub(crate) mod chart;
 mod findings;
 pub(crate) mod forecast;

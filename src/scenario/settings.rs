@@ -37,6 +37,10 @@ pub(crate) struct Settings {
     #[serde(skip_serializing)]
     #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
     pub sweep: Table,
+    /// A budget or a deadline, and a price list, for `superstep advise`.
+    #[serde(skip_serializing)]
+    #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
+    pub advise: Table,
 }
 
 /// How a processor's work is found.
@@ -72,6 +76,7 @@ impl Default for Settings {
             kernel: Table::new(),
             cluster: Table::new(),
             sweep: Table::new(),
+            advise: Table::new(),
         }
     }
 }

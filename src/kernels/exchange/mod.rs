@@ -196,11 +196,8 @@ impl Kernel for Exchange {
 
     fn memory(&self, layout: &Layout) -> Bytes {
         let Settings { pattern, supersteps, .. } = self.settings;
-        // The trace keeps 24 bytes for each message of each distinct superstep.
-        let distinct = if pattern == Pattern::Random { supersteps as f64 } else { 1.0 };
-        let p = layout.processors();
         match &self.workload {
-            None => Bytes(pattern.memory(p).0 + 24.0 * pattern.messages(p) as f64 * distinct),
+            None => pattern.memory_over(layout.processors(), supersteps),
             Some(workload) => {
                 let most =
                     workload.stages.values().map(|stage| stage.messages.len()).max().unwrap_or(0);

@@ -70,7 +70,14 @@ impl Pattern {
 
     /// Roughly the memory of simulating one superstep.
     pub fn memory(self, p: usize) -> Bytes {
-        Bytes(self.messages(p) as f64 * MEMORY_PER_MESSAGE)
+        self.memory_over(p, 1)
+    }
+
+    /// The same for so many `supersteps`.
+    pub fn memory_over(self, p: usize, supersteps: u64) -> Bytes {
+        // The trace keeps 24 bytes for each message of each distinct superstep.
+        let distinct = if self == Self::Random { supersteps as f64 } else { 1.0 };
+        Bytes(self.messages(p) as f64 * (MEMORY_PER_MESSAGE + 24.0 * distinct))
     }
 
     /// Refuses a superstep with more messages than the limit.
