@@ -1,0 +1,61 @@
+//! The file that makes a script's input and judges its results, out of the script's reach.
+
+use mlua::{Function, IntoLuaMulti, Value};
+
+use super::broken;
+use super::log::one_line;
+use super::plain::Plain;
+use super::source::Source;
+use super::state::{Setup, State};
+use crate::error::{Error, Result};
+
+/// Makes `input(pid)` draw the same numbers wherever it is called, and other ones than the script.
+const SEEDED_INPUT: &str = "
+local make, randomseed, seed = input, ...
+if make then input = function(pid) randomseed(seed, -1 - pid) return make(pid) end end";
+
+pub(super) struct Problem(pub Source);
+
+impl Problem {
+    fn open(&self, setup: &Setup, processors: usize) -> Result<State> {
+        let state = State::new(setup, processors, 1).map_err(broken)?;
+        let define = || {
+            let randomseed: Function = state.private.get("randomseed")?;
+            randomseed.call::<()>((setup.seed as i64, i64::MIN))?;
+            call(&state, self.0.load(&state.lua)?, ())?;
+            state.lua.load(SEEDED_INPUT).call::<()>((randomseed, setup.seed as i64))
+        };
+        define().map_err(|cause| self.0.explain(&cause))?;
+        Ok(state)
+    }
+
+    pub fn input(&self, setup: &Setup, pid: usize, processors: usize) -> Result<Plain> {
+        let state = self.open(setup, processors)?;
+        let make = || match state.lua.globals().get("input")? {
+            Some(input) => Plain::copy(&call(&state, input, pid)?, state.memory),
+            None => Ok(Plain::Nil),
+        };
+        make().map_err(|cause| self.0.explain(&cause))
+    }
+
+    /// Returns whether the file has a `verify` function at all.
+    pub fn verify(&self, setup: &Setup, results: &[&Plain]) -> Result<bool> {
+        let state = self.open(setup, results.len())?;
+        let Some(verify) = state.lua.globals().get("verify").map_err(broken)? else {
+            return Ok(false);
+        };
+        let results = state.lua.create_table_from(results.iter().copied().enumerate());
+        match call(&state, verify, results.map_err(broken)?) {
+            Ok(Value::Boolean(false)) => Err(Error::failed("`verify` returned false")),
+            Ok(Value::String(complaint)) => {
+                Err(Error::failed(one_line(&complaint.to_string_lossy())))
+            }
+            Ok(_) => Ok(true),
+            Err(cause) => Err(self.0.explain(&cause)),
+        }
+    }
+}
+
+fn call(state: &State, function: Function, arguments: impl IntoLuaMulti) -> mlua::Result<Value> {
+    state.resume(&state.lua.create_thread(function)?, arguments)
+}
