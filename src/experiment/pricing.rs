@@ -16,6 +16,7 @@ pub(super) struct Recorded {
     pub traces: Vec<Trace>,
     pub formulas: Vec<Formula>,
     pub facts: Facts,
+    pub verified: bool,
 }
 
 /// What all the runs of one sweep point share.
@@ -69,7 +70,7 @@ impl<'a> Pricing<'a> {
         let mut run = Run {
             processors: trace.processors,
             sweep: self.point.sweep.clone(),
-            verified: true,
+            verified: recorded.verified,
             facts: self.point.kind.timed_facts(&recorded.facts, measured.mean),
             predicted_s,
             measured_s: measured.mean,

@@ -86,7 +86,7 @@ fn results(scenario: &Scenario, point: &Point, back_end: &str, verified: Verifie
         runs: vec![RealRun {
             processors: trace.processors,
             sweep: point.sweep.clone(),
-            verified: true,
+            verified: !findings.unverified,
             facts: point.kind.timed_facts(&findings.facts, real_s),
             real_s,
             supersteps,

@@ -105,7 +105,7 @@ impl<'a> Study<'a> {
         if relative {
             return self.record(&job.layout, None).map(|(recorded, _)| recorded);
         }
-        Ok(Recorded { traces, formulas, facts: Default::default() })
+        Ok(Recorded { traces, formulas, facts: Default::default(), verified: true })
     }
 
     /// Runs and verifies every repeat on `layout`. The first saves its product to `output`.
@@ -123,6 +123,7 @@ impl<'a> Study<'a> {
             traces.push(verified.trace);
             job.output = None;
         }
-        Ok((Recorded { traces, formulas, facts: std::mem::take(&mut findings.facts) }, findings))
+        let facts = std::mem::take(&mut findings.facts);
+        Ok((Recorded { traces, formulas, facts, verified: !findings.unverified }, findings))
     }
 }

@@ -10,6 +10,7 @@ mod formula;
 mod graph;
 mod inner_product;
 mod psrs;
+mod script;
 pub mod uvfits;
 
 use kernel::BuiltIn;
@@ -28,4 +29,5 @@ pub(crate) const BUILT_IN: &[Kind] = &[
     graph::BFS,
     graph::SSSP,
     graph::PAGERANK,
+    Kind::built_in::<script::Script>(),
 ];

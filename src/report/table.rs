@@ -135,10 +135,11 @@ pub(crate) fn simulation(results: &Results) -> String {
         false => String::new(),
     };
     let mut text = format!(
-        "{}\n{}, {} clock{baseline}, output verified\n\n",
+        "{}\n{}, {} clock{baseline}, {}\n\n",
         printable(&results.title),
         results.kernel,
-        results.clock
+        results.clock,
+        verification(results.runs.iter().all(|run| run.verified))
     );
     text += &grid(header, results.runs.iter().map(row), first.sweep.len());
     text += &real_points(results);
@@ -150,6 +151,10 @@ pub(crate) fn simulation(results: &Results) -> String {
         );
     }
     text + &notes(&results.notes)
+}
+
+fn verification(verified: bool) -> &'static str {
+    if verified { "output verified" } else { "output not checked" }
 }
 
 fn notes(notes: &[String]) -> String {
@@ -220,10 +225,11 @@ fn facts_line(facts: &Facts) -> String {
 
 pub(crate) fn real(results: &RealResults) -> String {
     let mut text = format!(
-        "{}\n{}, real clock on {}, output verified\n\n",
+        "{}\n{}, real clock on {}, {}\n\n",
         printable(&results.title),
         results.kernel,
-        results.back_end
+        results.back_end,
+        verification(results.runs.iter().all(|run| run.verified))
     );
     for run in &results.runs {
         let header = ["superstep", "work", "communication", "barrier", "total", "h", "messages"]

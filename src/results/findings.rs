@@ -15,6 +15,7 @@ pub struct Findings {
     pub(crate) facts: Facts,
     pub(crate) notes: Vec<String>,
     pub(crate) charts: Vec<Chart>,
+    pub(crate) unverified: bool,
 }
 
 impl Findings {
@@ -33,6 +34,12 @@ impl Findings {
     /// Adds a sentence under the table. One that several runs give is shown once.
     pub fn note(mut self, sentence: impl Into<String>) -> Self {
         self.notes.push(sentence.into());
+        self
+    }
+
+    /// Admits that there was nothing to check the output against.
+    pub(crate) fn unverified(mut self) -> Self {
+        self.unverified = true;
         self
     }
 
