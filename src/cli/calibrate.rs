@@ -1,10 +1,15 @@
 //! `superstep calibrate`: a model of the user's own cluster, from files that they already have.
 
 mod chart;
+#[cfg(feature = "mpi")]
+mod job;
 mod replay;
 mod summary;
 
 use std::path::{Path, PathBuf};
+
+#[cfg(feature = "mpi")]
+pub(super) use job::run_on_mpi;
 
 use super::terminal;
 use crate::cluster::calibration::{self, Calibration, Finding, NodeRates, Reading, Shape};

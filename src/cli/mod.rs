@@ -2,6 +2,7 @@
 
 mod advise;
 mod calibrate;
+mod launch;
 mod new;
 mod predict;
 mod run;
@@ -13,6 +14,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use crate::engine;
 use crate::error::Result;
 use crate::kernels::{self, Kernel, Kind};
 
@@ -60,12 +62,14 @@ impl Cli {
     ///
     /// The status is 0 when done, 1 if a kernel or check failed, and 2 for bad input.
     pub fn main(self) -> ExitCode {
-        match self.dispatch(Command::parse()) {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(error) => {
-                terminal::tell(&error);
-                error.exit_status().into()
+        let command = Command::parse();
+        // A job of one rank is MPI's business only if it runs a kernel, and if there is MPI.
+        let alone = cfg!(feature = "mpi") && matches!(command, Command::Run(_));
+        match engine::launched() {
+            Some((rank, ranks)) if ranks > 1 || alone => {
+                launch::run(command, &self.kinds, rank, ranks)
             }
+            _ => report_outcome(self.dispatch(command)),
         }
     }
 
@@ -77,6 +81,16 @@ impl Cli {
             Command::Advise(args) => advise::run(args, &self.kinds),
             Command::Run(args) => run::run(args, &self.kinds),
             Command::Calibrate(args) => calibrate::run(args, &self.kinds),
+        }
+    }
+}
+
+fn report_outcome(outcome: Result<()>) -> ExitCode {
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            terminal::tell(&error);
+            error.exit_status().into()
         }
     }
 }

@@ -1,9 +1,13 @@
 //! `superstep run`: a scenario's kernel, for real.
 
+use std::path::Path;
+
 use super::scenario_args::ScenarioArgs;
 use super::terminal;
 use crate::error::Result;
 use crate::kernels::Kind;
+use crate::results::real::RealResults;
+use crate::scenario::Scenario;
 use crate::{experiment, report};
 
 /// Run a scenario's kernel once for real, on this machine's threads or under mpiexec
@@ -19,20 +23,42 @@ pub(super) struct Args {
 pub(super) fn run(Args { common }: Args, kinds: &[Kind]) -> Result<()> {
     let scenario = common.read(kinds)?;
     let out = common.out(&scenario)?;
-    let product = out.join("output");
-    let results = experiment::run_on_threads(&scenario, common.threads(), &product)?;
+    let results = experiment::run_on_threads(&scenario, common.threads(), &out.join("output"))?;
+    present(&common, &scenario, &out, &results)
+}
 
-    let files = [("real.json".to_owned(), report::json(&results))];
-    report::folder::replace(&out, "run", &files)?;
+#[cfg(feature = "mpi")]
+pub(super) fn run_on_mpi(
+    Args { common }: Args,
+    kinds: &[Kind],
+    world: &crate::engine::mpi::World,
+) -> Result<()> {
+    let scenario = world.agree(common.read(kinds))?;
+    let out = world.agree(common.out(&scenario))?;
+    let results = experiment::run_on_mpi(&scenario, world, &out.join("output"))?;
+    results.map_or(Ok(()), |results| present(&common, &scenario, &out, &results))
+}
+
+fn present(
+    common: &ScenarioArgs,
+    scenario: &Scenario,
+    out: &Path,
+    results: &RealResults,
+) -> Result<()> {
+    let files = [("real.json".to_owned(), report::json(results))];
+    report::folder::replace(out, "run", &files)?;
     if common.json {
         terminal::print(&files[0].1)
     } else {
-        terminal::print(report::table::real(&results))
+        terminal::print(report::table::real(results))
     }?;
 
-    let saved = if scenario.points[0].save && product.is_dir() { ", output/" } else { "" };
-    let real = terminal::argument(&out.join("real.json"));
-    let next =
-        format!("superstep simulate {real} --real {real} --out {}", terminal::argument(&out));
-    terminal::close(&(terminal::listing(&out, &files) + saved), &next, common.json)
+    let saved =
+        if scenario.points[0].save && out.join("output").is_dir() { ", output/" } else { "" };
+    let next = format!(
+        "superstep simulate {} --real {}",
+        common.repeated(),
+        terminal::argument(&out.join("real.json"))
+    );
+    terminal::close(&(terminal::listing(out, &files) + saved), &next, common.json)
 }

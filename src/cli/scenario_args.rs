@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::terminal;
 use crate::error::{Error, Result};
 use crate::files::embedded;
 use crate::kernels::Kind;
@@ -44,6 +45,13 @@ impl ScenarioArgs {
         let _ =
             rayon::ThreadPoolBuilder::new().num_threads(self.threads().unwrap_or(0)).build_global();
         Scenario::read(&self.scenario, &self.set, kinds)
+    }
+
+    /// The scenario and its `--set` arguments, for a command that the user can paste.
+    pub fn repeated(&self) -> String {
+        let sets =
+            self.set.iter().map(|set| format!(" --set {}", terminal::argument(Path::new(set))));
+        [terminal::argument(&self.scenario)].into_iter().chain(sets).collect()
     }
 
     pub fn threads(&self) -> Option<usize> {

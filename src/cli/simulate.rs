@@ -1,9 +1,11 @@
 //! `superstep simulate`: predicted against measured.
 
+use std::path::PathBuf;
+
 use super::scenario_args::ScenarioArgs;
 use super::terminal::{self, Progress};
 use crate::error::Result;
-use crate::experiment::{self, Options};
+use crate::experiment::{self, Options, Overlay};
 use crate::kernels::Kind;
 use crate::report;
 
@@ -15,13 +17,17 @@ use crate::report;
 pub(super) struct Args {
     #[command(flatten)]
     common: ScenarioArgs,
+    /// Real points to draw: real.json from `run`, or a CSV of processors,seconds or processors,speedup
+    #[arg(long, value_name = "FILE", num_args = 1..)]
+    real: Vec<PathBuf>,
 }
 
-pub(super) fn run(Args { common }: Args, kinds: &[Kind]) -> Result<()> {
-    let scenario = common.read(kinds)?;
+pub(super) fn run(Args { common, real }: Args, kinds: &[Kind]) -> Result<()> {
+    let mut scenario = common.read(kinds)?;
+    let overlay = Overlay::read(&real, &mut scenario)?;
     let out = common.out(&scenario)?;
     let product = out.join("output");
-    let results = {
+    let mut results = {
         let bar = Progress::new();
         let progress = |done, total, next: &str| bar.show(done, total, next);
         experiment::simulate(
@@ -33,6 +39,7 @@ pub(super) fn run(Args { common }: Args, kinds: &[Kind]) -> Result<()> {
             },
         )?
     };
+    overlay.apply(&mut results);
     results.warnings.iter().for_each(|warning| terminal::tell(format_args!("warning: {warning}")));
 
     let files = report::simulation(&results)?;
@@ -44,10 +51,9 @@ pub(super) fn run(Args { common }: Args, kinds: &[Kind]) -> Result<()> {
     }?;
 
     let saved = if scenario.points[0].save && product.is_dir() { ", output/" } else { "" };
-    let other = if results.focus().cluster.bandwidth.0 < 1e9 { "10 Gbps" } else { "1 Gbps" };
     let next = format!(
-        "look at speedup.png, or try: superstep simulate {} --set \"cluster.bandwidth={other}\"",
-        terminal::argument(&common.scenario)
+        "look at speedup.png, or ask what if: superstep simulate {} --set cluster.speed=2",
+        common.repeated()
     );
     terminal::close(&(terminal::listing(&out, &files) + saved), &next, common.json)
 }

@@ -1,6 +1,9 @@
 //! Runs a program on every processor and records the trace.
 
 mod clock;
+mod launcher;
+#[cfg(feature = "mpi")]
+pub(crate) mod mpi;
 mod recorder;
 mod router;
 mod rules;
@@ -12,6 +15,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use clock::{READING_COST, Timer};
+pub(crate) use launcher::launched;
 
 use crate::bsp::{Bsp, Layout};
 use crate::error::{Error, Result};
@@ -39,8 +43,19 @@ pub(crate) struct Job {
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct WallTimes {
     pub work: f64,
+    /// Finding out that all have arrived, before the transfers.
+    pub arrival: f64,
     pub communication: f64,
     pub barrier: f64,
+}
+
+impl std::ops::AddAssign for WallTimes {
+    fn add_assign(&mut self, other: Self) {
+        self.work += other.work;
+        self.arrival += other.arrival;
+        self.communication += other.communication;
+        self.barrier += other.barrier;
+    }
 }
 
 /// A run that has ended.
@@ -63,6 +78,15 @@ impl Job {
     /// Runs `program` on this machine's threads.
     pub fn run<T: Send>(&self, store: &mut Store, program: impl Program<T>) -> Result<Finished<T>> {
         threads::run(self, store, &program)
+    }
+
+    /// Runs `program` as this MPI rank's processor. Rank 0 gets the whole run, the others nothing.
+    #[cfg(feature = "mpi")]
+    pub fn run_on_mpi<T: Serialize + serde::de::DeserializeOwned>(
+        &self,
+        program: impl Program<T>,
+    ) -> Result<Option<Finished<T>>> {
+        mpi::run(self, &program)
     }
 }
 

@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::trace::{Flow, Role, Step, Store, Usage};
 
 /// The name of a superstep that no processor has named.
-const UNNAMED: &str = "superstep";
+pub(super) const UNNAMED: &str = "superstep";
 
 pub(super) struct Recorder<'a> {
     job: &'a Job,

@@ -4,6 +4,7 @@ mod advice;
 mod compare;
 mod detail;
 mod forecast;
+mod overlay;
 mod pricing;
 pub(crate) mod probe;
 mod real;
@@ -13,5 +14,8 @@ mod verdict;
 
 pub(crate) use advice::advise;
 pub(crate) use forecast::forecast;
+pub(crate) use overlay::Overlay;
+#[cfg(feature = "mpi")]
+pub(crate) use real::run_on_mpi;
 pub(crate) use real::run_on_threads;
 pub(crate) use simulation::{Options, simulate};

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::study;
 use crate::engine::{Job, Timer, host_threads};
 use crate::error::Result;
-use crate::kernels::Verified;
+use crate::kernels::{Loaded, Verified};
 use crate::results::FORMAT;
 use crate::results::real::{RealResults, RealRun, RealStep};
 use crate::scenario::{Point, Scenario};
@@ -25,16 +25,8 @@ pub(crate) fn run_on_threads(
         let threads = threads.unwrap_or(host_threads());
         let counts = point.processors(loaded.processors);
         let processors = counts.iter().copied().rfind(|&p| p <= threads).unwrap_or(counts[0]);
-        let layout = point.cluster.place(processors)?.layout;
-        study::check_memory(&loaded, point, &layout)?;
-        let formulas = loaded.kernel.formulas(&layout)?;
-        let output = point.save.then(|| output.to_owned());
-        let job = Job {
-            timer: Timer::Wall,
-            threads,
-            output,
-            ..study::job(&loaded, point, layout, &formulas)
-        };
+        let job = Job { threads, ..job(&loaded, point, processors, output)? };
+        study::check_memory(&loaded, point, &job.layout)?;
         let mut results = results(
             scenario,
             point,
@@ -52,6 +44,32 @@ pub(crate) fn run_on_threads(
     attempt().map_err(|error| scenario.locate(error))
 }
 
+/// Runs the first point of the sweep with one processor on each rank. Rank 0 gets the results.
+#[cfg(feature = "mpi")]
+pub(crate) fn run_on_mpi(
+    scenario: &Scenario,
+    world: &crate::engine::mpi::World,
+    output: &Path,
+) -> Result<Option<RealResults>> {
+    let attempt = || {
+        let point = &scenario.points[0];
+        let loaded = world.agree(scenario.load(point, Some((world.rank(), world.size()))))?;
+        let job = world.agree(job(&loaded, point, world.size(), output))?;
+        Ok(loaded
+            .kernel
+            .run_on_mpi(&job)?
+            .map(|verified| results(scenario, point, "mpi", verified)))
+    };
+    attempt().map_err(|error| scenario.locate(error))
+}
+
+fn job(loaded: &Loaded, point: &Point, processors: usize, output: &Path) -> Result<Job> {
+    let layout = point.cluster.place(processors)?.layout;
+    let formulas = loaded.kernel.formulas(&layout)?;
+    let output = point.save.then(|| output.to_owned());
+    Ok(Job { timer: Timer::Wall, output, ..study::job(loaded, point, layout, &formulas) })
+}
+
 fn results(scenario: &Scenario, point: &Point, back_end: &str, verified: Verified) -> RealResults {
     let Verified { trace, wall, findings } = verified;
     let supersteps = trace.steps.iter().zip(wall).map(|(step, wall)| {
@@ -60,11 +78,11 @@ fn results(scenario: &Scenario, point: &Point, back_end: &str, verified: Verifie
             name: step.name.to_string(),
             w_s: wall.work,
             communication_s: wall.communication,
-            barrier_s: wall.barrier,
+            barrier_s: wall.arrival + wall.barrier,
             h_bytes: h,
             bytes,
             messages,
-            real_s: wall.work + wall.communication + wall.barrier,
+            real_s: wall.work + wall.arrival + wall.communication + wall.barrier,
         }
     });
     let supersteps: Vec<RealStep> = supersteps.collect();

@@ -114,6 +114,9 @@ pub(crate) trait AnyKernel: Send + Sync {
         store: &mut Store,
         reference: Option<&Reference>,
     ) -> Result<Verified>;
+    /// As `run_verified`, on all MPI ranks together. Rank 0 verifies, saves and gets the result.
+    #[cfg(feature = "mpi")]
+    fn run_on_mpi(&self, job: &Job) -> Result<Option<Verified>>;
     fn run_sequential(&self, job: &Job, store: &mut Store) -> Result<(Trace, Reference)>;
     fn formulas(&self, layout: &Layout) -> Result<Vec<Formula>>;
     fn sequential_formulas(&self) -> Result<Vec<Formula>>;
@@ -129,21 +132,14 @@ impl<K: Kernel> AnyKernel for K {
         reference: Option<&Reference>,
     ) -> Result<Verified> {
         self.prepare(&job.layout)?;
-        let Finished { outputs, trace, wall } =
-            job.run(store, async |bsp: &mut Bsp| self.run(bsp).await)?;
-        let findings = self
-            .verify(&outputs, reference.and_then(|reference| reference.0.downcast_ref()))
-            .map_err(|error| {
-                error.context(format_args!(
-                    "the output of {} at p = {} is wrong",
-                    K::NAME,
-                    trace.processors
-                ))
-            })?;
-        if let Some(folder) = &job.output {
-            self.save(&outputs, folder)?;
-        }
-        Ok(Verified { trace, wall, findings })
+        conclude(self, job, job.run(store, async |bsp: &mut Bsp| self.run(bsp).await)?, reference)
+    }
+
+    #[cfg(feature = "mpi")]
+    fn run_on_mpi(&self, job: &Job) -> Result<Option<Verified>> {
+        crate::engine::mpi::World::get().agree(self.prepare(&job.layout))?;
+        let finished = job.run_on_mpi(async |bsp: &mut Bsp| self.run(bsp).await)?;
+        finished.map(|finished| conclude(self, job, finished, None)).transpose()
     }
 
     fn run_sequential(&self, job: &Job, store: &mut Store) -> Result<(Trace, Reference)> {
@@ -167,4 +163,26 @@ impl<K: Kernel> AnyKernel for K {
     fn memory(&self, layout: &Layout) -> Bytes {
         Kernel::memory(self, layout)
     }
+}
+
+fn conclude<K: Kernel>(
+    kernel: &K,
+    job: &Job,
+    finished: Finished<K::Digest>,
+    reference: Option<&Reference>,
+) -> Result<Verified> {
+    let Finished { outputs, trace, wall } = finished;
+    let findings = kernel
+        .verify(&outputs, reference.and_then(|reference| reference.0.downcast_ref()))
+        .map_err(|error| {
+            error.context(format_args!(
+                "the output of {} at p = {} is wrong",
+                K::NAME,
+                trace.processors
+            ))
+        })?;
+    if let Some(folder) = &job.output {
+        kernel.save(&outputs, folder)?;
+    }
+    Ok(Verified { trace, wall, findings })
 }

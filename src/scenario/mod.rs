@@ -44,6 +44,8 @@ pub(crate) struct Point {
     /// The kernel's own keys, with its defaults filled in.
     pub kernel: Table,
     pub save: bool,
+    /// Counts to run beside those of the settings.
+    pub further_processors: Vec<usize>,
 }
 
 impl Scenario {
@@ -119,16 +121,22 @@ impl Scenario {
             Some(one) if !one.is_array() => *one = Value::Array(vec![one.clone()]),
             _ => {}
         }
-        let mut settings: Settings = typed(&table, "")?;
+        let settings: Settings = typed(&table, "")?;
         settings.validate()?;
-        settings.processors.sort_unstable();
-        settings.processors.dedup();
         let cluster = cluster::resolve(&settings.cluster, &self.folder)?;
         let (kind, kernel, save) = self.kernel(settings.kernel.clone())?;
         let sweep = changes
             .iter()
             .map(|(key, value)| (key.clone(), serde_json::to_value(value).unwrap_or_default()));
-        Ok(Point { sweep: sweep.collect(), settings, cluster, kind, kernel, save })
+        Ok(Point {
+            sweep: sweep.collect(),
+            settings,
+            cluster,
+            kind,
+            kernel,
+            save,
+            further_processors: Vec::new(),
+        })
     }
 
     fn kernel(&self, mut keys: Table) -> Result<(Kind, Table, bool)> {
@@ -227,14 +235,18 @@ impl Scenario {
 impl Point {
     /// The processor counts to run. `fixed` is the count that the kernel's input is made for.
     pub fn processors(&self, fixed: Option<usize>) -> Vec<usize> {
-        match (self.settings.processors.as_slice(), fixed) {
+        let mut counts = match (self.settings.processors.as_slice(), fixed) {
             ([], Some(count)) => vec![count],
             ([], None) => DEFAULT_PROCESSORS
                 .into_iter()
                 .filter(|&p| self.cluster.capacity().is_none_or(|most| p <= most))
                 .collect(),
             (given, _) => given.to_vec(),
-        }
+        };
+        counts.extend(&self.further_processors);
+        counts.sort_unstable();
+        counts.dedup();
+        counts
     }
 
     /// This point alone, as a scenario.

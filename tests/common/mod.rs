@@ -18,6 +18,14 @@ pub struct Outcome {
     pub stderr: String,
 }
 
+impl From<std::process::Output> for Outcome {
+    fn from(output: std::process::Output) -> Self {
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { status: output.status.code().expect("no signal ends it"), stdout, stderr }
+    }
+}
+
 impl Folder {
     pub fn new() -> Self {
         Self(TempDir::new().unwrap())
@@ -39,10 +47,7 @@ impl Folder {
 
     pub fn run(&self, arguments: &[&str]) -> Outcome {
         let mut command = Command::new(env!("CARGO_BIN_EXE_superstep"));
-        let output = command.current_dir(self.0.path()).args(arguments).output().unwrap();
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Outcome { status: output.status.code().expect("no signal ends it"), stdout, stderr }
+        command.current_dir(self.0.path()).args(arguments).output().unwrap().into()
     }
 
     /// The standard output of a command that must succeed.

@@ -1,0 +1,98 @@
+//! Under `mpiexec`: measures the cluster that the ranks run on.
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{self, Read, Write};
+use std::path::Path;
+use std::time::Instant;
+
+use super::{Args, this_machine, write_model};
+use crate::cluster::calibration::{Finding, NodeRates, Point, Reading, Shape};
+use crate::engine::mpi::World;
+use crate::error::{Error, Result};
+use crate::files::unwritable;
+use crate::kernels::Kind;
+use crate::units::{Rate, Seconds};
+
+const BLOCK: usize = 1 << 20;
+const BLOCKS: usize = 128;
+const SMALL_FILES: u32 = 200;
+
+pub(in crate::cli) fn run_on_mpi(args: Args, kinds: &[Kind], world: &World) -> Result<()> {
+    if !args.files.is_empty() || !args.local.is_empty() {
+        return Err(Error::input(
+            "under a launcher, calibrate measures the cluster and reads no files",
+        )
+        .help("leave out the files, or leave out mpiexec"));
+    }
+    let out =
+        world.agree(if world.rank() == 0 { args.destination().map(Some) } else { Ok(None) })?;
+    let (mut readings, shape) = network(world);
+    let Some(out) = out else { return Ok(()) };
+    let folder = out.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
+    readings.extend([this_machine(kinds)?, disk(folder)?]);
+    let shape = Shape {
+        nodes: args.nodes.or(shape.nodes),
+        cores_per_node: args.cores_per_node.or(shape.cores_per_node),
+    };
+    write_model(&readings, shape, &out)
+}
+
+/// The network's readings and the job's shape. They are complete on rank 0 alone.
+fn network(world: &World) -> (Vec<Reading>, Shape) {
+    let leaders = world.node_leaders();
+    let origin = format!("{} ranks", world.size());
+    let mut readings = Vec::new();
+    for inside_node in [false, true] {
+        let Some(peer) = (1..world.size()).find(|&rank| (leaders[rank] == 0) == inside_node) else {
+            continue;
+        };
+        let points: Vec<Point> = world
+            .ping_pong(peer)
+            .into_iter()
+            .map(|(bytes, seconds)| Point { bytes, seconds })
+            .collect();
+        let origin = format!("ranks 0 and {peer}");
+        readings.push(Reading {
+            inside_node,
+            ..Reading::new("MPI ping-pong", origin, Finding::PingPong(points))
+        });
+    }
+    if world.size() > 1 {
+        let barrier =
+            Finding::Barrier { ranks: Some(world.size()), time: Seconds(world.barrier_time()) };
+        readings.push(Reading::new("MPI barrier", origin, barrier));
+    }
+    let nodes = leaders.iter().collect::<HashSet<_>>().len();
+    (readings, Shape { nodes: Some(nodes), cores_per_node: Some(world.size().div_ceil(nodes)) })
+}
+
+/// The rates of the disk that holds `folder`, as a program sees them, through the system's cache.
+fn disk(folder: &Path) -> Result<Reading> {
+    let timed = |action: &mut dyn FnMut() -> io::Result<()>| {
+        let start = Instant::now();
+        action().map(|()| start.elapsed().as_secs_f64())
+    };
+    let attempt = || {
+        let scratch = tempfile::Builder::new().prefix(".superstep-").tempdir_in(folder)?;
+        let (large, mut block) = (scratch.path().join("large"), vec![1; BLOCK]);
+        let mut file = File::create(&large)?;
+        let writing = timed(&mut || (0..BLOCKS).try_for_each(|_| file.write_all(&block)))?;
+        let mut file = File::open(&large)?;
+        let reading = timed(&mut || (0..BLOCKS).try_for_each(|_| file.read_exact(&mut block)))?;
+        let creating = timed(&mut || {
+            (0..SMALL_FILES)
+                .try_for_each(|name| std::fs::write(scratch.path().join(name.to_string()), [1]))
+        })?;
+        Ok(NodeRates {
+            disk_read: Some(Rate((BLOCK * BLOCKS) as f64 / reading)),
+            disk_write: Some(Rate((BLOCK * BLOCKS) as f64 / writing)),
+            disk_per_file: Some(Seconds(creating / f64::from(SMALL_FILES))),
+            ..NodeRates::default()
+        })
+    };
+    let rates = attempt().map_err(|cause| unwritable(folder, &cause))?;
+    let mut reading = Reading::new("writing and reading files", "rank 0", Finding::Node(rates));
+    reading.remarks.push("the system's cache is part of these rates; for data larger than memory, put in the disk's own".to_owned());
+    Ok(reading)
+}
