@@ -200,9 +200,11 @@ impl Bsp {
     /// Writes the puts, and then lets this superstep's registrations take effect.
     pub(super) fn finish_puts(&mut self, post: &Post) {
         if post.puts {
+            self.port.landing.set(true);
             for put in post.addressed_to(self.pid(), Channel::PUT) {
                 self.store(post.address(put), post.data(put), "a put", put.from as usize);
             }
+            self.port.landing.set(false);
         }
         for number in self.memory.changed.drain(..) {
             let slot = &mut self.memory.slots[number];

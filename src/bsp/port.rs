@@ -45,6 +45,8 @@ pub(crate) struct Port {
     pub excused: Cell<(f64, u32)>,
     /// Whether the running processor stopped in `sync`.
     pub in_sync: Cell<bool>,
+    /// Whether it is writing puts: a fault then belongs to the superstep that has just ended.
+    pub landing: Cell<bool>,
 }
 
 impl Port {
@@ -58,6 +60,7 @@ impl Port {
             tally: RefCell::default(),
             excused: Cell::default(),
             in_sync: Cell::default(),
+            landing: Cell::default(),
         }
     }
 

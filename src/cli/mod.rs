@@ -2,6 +2,7 @@
 
 mod advise;
 mod calibrate;
+mod editor;
 mod launch;
 mod new;
 mod predict;
@@ -32,6 +33,8 @@ enum Command {
     Advise(advise::Args),
     Run(run::Args),
     Calibrate(calibrate::Args),
+    Schema(editor::SchemaArgs),
+    Completions(editor::CompletionsArgs),
 }
 
 /// The `superstep` command line, to which a program can add kernels of its own.
@@ -75,6 +78,8 @@ impl Cli {
 
     fn dispatch(&self, command: Command) -> Result<()> {
         match command {
+            Command::Schema(_) => editor::schema(&self.kinds),
+            Command::Completions(args) => editor::completions(&args),
             Command::New(args) => new::run(args),
             Command::Simulate(args) => simulate::run(args, &self.kinds),
             Command::Predict(args) => predict::run(args, &self.kinds),

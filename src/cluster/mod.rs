@@ -7,6 +7,6 @@ mod model;
 mod placement;
 
 pub(crate) use barrier::Barrier;
-pub(crate) use description::{Cluster, Noise, OperationCosts, Piece};
+pub(crate) use description::{Cluster, Noise, OperationCosts};
 pub(crate) use model::{preset_names, resolve};
 pub(crate) use placement::Placement;

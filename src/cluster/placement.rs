@@ -50,6 +50,15 @@ impl Placement<'_> {
         self.per_node().div_ceil(self.cluster.cores_per_node)
     }
 
+    /// The lowest processor on the same core as `processor`.
+    pub fn core(&self, processor: usize) -> usize {
+        if self.cluster.slackness == 1 {
+            return processor;
+        }
+        let first = self.layout.on_node(self.layout.node(processor)).start;
+        first + (processor - first) % self.cluster.cores_per_node
+    }
+
     fn installed_nodes(&self) -> usize {
         self.cluster.nodes.unwrap_or(self.layout.nodes())
     }

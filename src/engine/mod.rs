@@ -7,6 +7,8 @@ pub(crate) mod mpi;
 mod recorder;
 mod router;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod threads;
 mod worker;
 

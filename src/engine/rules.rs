@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::worker::Round;
+use super::worker::{Failure, Round};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::trace::{Resource, Role};
@@ -15,7 +15,7 @@ pub(super) struct Status {
     pub role: Role,
     synced: Option<u32>,
     ended: Option<u32>,
-    failure: Option<(u32, Error)>,
+    failure: Option<Failure>,
     first_sender: Option<u32>,
     messages: usize,
     registrations: Vec<(u32, u64)>,
@@ -59,7 +59,7 @@ impl Status {
             role: self.role.max(other.role),
             synced: first(self.synced, other.synced, |pid| *pid),
             ended: first(self.ended, other.ended, |pid| *pid),
-            failure: first(self.failure, other.failure, |failure| failure.0),
+            failure: first(self.failure, other.failure, |failure| failure.processor),
             first_sender: first(self.first_sender, other.first_sender, |pid| *pid),
             messages: self.messages + other.messages,
             registrations: self.registrations,
@@ -73,8 +73,11 @@ impl Status {
 
     /// Judges the round as part of superstep `index`, of at most `most`.
     pub fn judge(&mut self, processors: usize, index: usize, most: u64) -> Result<Next> {
+        let landing = self.failure.as_ref().is_some_and(|failure| failure.landing);
         self.breach(processors, index, most).map_err(|(processor, error)| {
-            let name = self.name().map_or(String::new(), |name| format!(" ({name})"));
+            let name =
+                self.name().filter(|_| !landing).map_or(String::new(), |name| format!(" ({name})"));
+            let index = index - usize::from(landing);
             error.context(format_args!("processor {processor}, superstep {index}{name}"))
         })
     }
@@ -84,7 +87,7 @@ impl Status {
             Err((processor, Error::failed(what).help(remedy)))
         };
         if let Some(failure) = self.failure.take() {
-            return Err(failure);
+            return Err((failure.processor, failure.error));
         }
         match (self.synced, self.ended, self.first_sender) {
             (Some(synced), Some(ended), _) => broken(

@@ -9,6 +9,8 @@ use std::sync::{Arc, Once};
 use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
+use serde::{Deserialize, Serialize};
+
 use super::clock::{READING_COST, Timer, wall_seconds};
 use super::{Job, Program};
 use crate::bsp::port::{Outbox, Port};
@@ -25,9 +27,17 @@ pub(super) struct Round {
     /// The first processor that reached a sync, the first that ended, and the first that failed.
     pub synced: Option<u32>,
     pub ended: Option<u32>,
-    pub failure: Option<(u32, Error)>,
+    pub failure: Option<Failure>,
     /// Wall-clock seconds of work.
     pub busy: f64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Failure {
+    pub processor: u32,
+    /// Whether it came from a put of the previous superstep.
+    pub landing: bool,
+    pub error: Error,
 }
 
 type Task<'a, T> = Pin<Box<dyn Future<Output = Result<T>> + 'a>>;
@@ -102,7 +112,8 @@ impl<'a, T> Worker<'a, T> {
                     self.outputs.push(output);
                 }
                 Err(error) => {
-                    round.failure = Some((*pid, error));
+                    round.failure =
+                        Some(Failure { processor: *pid, landing: self.port.landing.get(), error });
                     break;
                 }
             }

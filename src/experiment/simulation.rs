@@ -12,7 +12,7 @@ use crate::engine::READING_COST;
 use crate::error::Result;
 use crate::kernels::Loaded;
 use crate::results::{FORMAT, Findings, Results, Run};
-use crate::scenario::{Clock, Point, Scenario};
+use crate::scenario::{Baseline, Clock, Point, Scenario};
 use crate::units::{Seconds, grouped};
 
 /// The rows of supersteps in one run, and in all runs together, beyond which they are summed.
@@ -76,8 +76,12 @@ pub(crate) fn sweep(
         for (position, (layout, users)) in group.layouts.iter().enumerate() {
             tell(runs.len(), &format!("p = {}", grouped(layout.processors())));
             let in_focus = focus == Some(position);
-            let (recorded, found) =
+            let (mut recorded, found) =
                 study.record(layout, options.output.filter(|_| in_focus && first.save))?;
+            if first.settings.baseline == Baseline::OneProcessor && *layout == Layout::flat(1) {
+                // This very run is the baseline, so its speedup is 1 whatever the clock's noise.
+                recorded.traces.clone_from(&baseline.traces);
+            }
             findings.insert(if in_focus { 0 } else { findings.len() }, found);
             let price = |&user: &usize| {
                 let pricing = &pricings[user];

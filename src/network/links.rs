@@ -109,13 +109,14 @@ impl<'a> Links<'a> {
         if flows.is_empty() {
             return transfer;
         }
-        // A processor sends and receives at once, and handles the messages of each side in turn.
+        // A core sends and receives at once, and handles the messages of each side in turn.
         let mut handling = vec![[0.0; 2]; processors];
         for flow in flows {
             let overhead =
                 if self.is_local(flow) { cluster.local_overhead } else { cluster.overhead };
-            handling[flow.from as usize][0] += overhead.0 * flow.messages as f64;
-            handling[flow.to as usize][1] += overhead.0 * flow.messages as f64;
+            handling[self.placement.core(flow.from as usize)][0] +=
+                overhead.0 * flow.messages as f64;
+            handling[self.placement.core(flow.to as usize)][1] += overhead.0 * flow.messages as f64;
         }
         for (flow, crossed) in flows.iter().zip(self.finish_times(flows, method)) {
             let delay = match self.is_local(flow) {
@@ -123,7 +124,9 @@ impl<'a> Links<'a> {
                 false => cluster.delay(flow.bytes as f64 / flow.messages as f64),
             };
             let (from, to) = (flow.from as usize, flow.to as usize);
-            let arrived = crossed + delay + handling[from][0].max(handling[to][1]);
+            let handled =
+                handling[self.placement.core(from)][0].max(handling[self.placement.core(to)][1]);
+            let arrived = crossed + delay + handled;
             transfer.on_links = transfer.on_links.max(crossed);
             transfer.total = transfer.total.max(arrived);
             transfer.lanes.raise(from, arrived);

@@ -1,5 +1,6 @@
 //! Reads a scenario, applies `--set`, expands its sweep and validates every point.
 
+mod schema;
 mod settings;
 mod sweep;
 
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
+pub(crate) use schema::schema;
 pub(crate) use settings::{Baseline, Clock, Settings};
 
 use crate::cluster::{self, Cluster};

@@ -65,7 +65,9 @@ impl World {
 
     fn echo(&self) {
         let (root, mut buffer) = (self.ranks.process_at_rank(0), vec![1u8; LARGEST]);
-        while let ([size, repeats @ 1..], _) = root.receive::<[u64; 2]>() {
+        while let [size, repeats] = root.receive_vec::<u64>().0[..]
+            && repeats > 0
+        {
             for _ in 0..repeats {
                 root.receive_into(&mut buffer[..size as usize]);
                 root.send(&buffer[..size as usize]);

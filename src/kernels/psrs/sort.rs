@@ -7,7 +7,7 @@ use std::hint::select_unpredictable;
 use std::sync::LazyLock;
 
 /// Pieces up to this length go through a sorting network, which has no branch to mispredict.
-const SHORT: usize = 32;
+const SHORT: usize = 16;
 
 /// For each length, the pairs of places that Batcher's merge exchange puts in order.
 static NETWORKS: LazyLock<Vec<Vec<[u8; 2]>>> =

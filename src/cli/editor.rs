@@ -1,0 +1,36 @@
+//! `superstep schema` and `superstep completions`: help for editors and shells.
+
+use clap::CommandFactory;
+use clap_complete::Shell;
+
+use super::{Command, terminal};
+use crate::error::Result;
+use crate::kernels::Kind;
+use crate::{report, scenario};
+
+/// Print a JSON Schema that gives editors completion in scenarios
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  superstep schema > superstep.schema.json\n  then start a scenario with the line  #:schema ./superstep.schema.json"
+)]
+pub(super) struct SchemaArgs {}
+
+/// Print a script that completes commands and options in a shell
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  superstep completions bash > ~/.local/share/bash-completion/completions/superstep"
+)]
+pub(super) struct CompletionsArgs {
+    /// The shell to write it for
+    shell: Shell,
+}
+
+pub(super) fn schema(kinds: &[Kind]) -> Result<()> {
+    terminal::print(report::json(&scenario::schema(kinds)))
+}
+
+pub(super) fn completions(args: &CompletionsArgs) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(args.shell, &mut Command::command(), "superstep", &mut script);
+    terminal::print(script)
+}
