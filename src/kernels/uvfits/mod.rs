@@ -20,6 +20,7 @@ mod template;
 mod visibilities;
 
 // The kernel around it.
+mod charts;
 mod check;
 mod formulas;
 mod kernel;
@@ -27,6 +28,7 @@ mod pace;
 mod program;
 mod schedule;
 mod settings;
+mod stages;
 mod summary;
 
 pub use convert::convert;

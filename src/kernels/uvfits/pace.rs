@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::settings::{Published, Strategy};
-use crate::results::{Facts, Findings, Run};
+use crate::results::{Facts, Findings, Run, plain};
 use crate::units::Seconds;
 
 /// The parts of the published breakdown, among those that it leaves out.
@@ -63,6 +63,18 @@ impl<'a> Pace<'a> {
 
     pub fn keeps_up(&self) -> bool {
         self.measured <= self.deadline
+    }
+
+    /// The swept values, short enough to stand under a bar. The number of frames is left out.
+    pub fn label(&self) -> String {
+        let swept = self.run.sweep.iter().filter(|(key, _)| *key != "kernel.frames");
+        let labels = swept.map(|(key, value)| match key.rsplit('.').next().unwrap_or(key) {
+            "integrate" => format!("N = {value}"),
+            "cores_per_node" => format!("{value} to a node"),
+            "strategy" | "model" | "input" => plain(value),
+            key => format!("{key} = {}", plain(value)),
+        });
+        labels.collect::<Vec<_>>().join(", ")
     }
 
     /// Whether `other` is at the same point of the sweep, whatever its value of `key`.

@@ -5,6 +5,8 @@
 use super::plan::Plan;
 use super::settings::{Medium, Settings, Strategy};
 
+pub(super) const ROOT: usize = 0;
+
 /// The frames in a round, and for one processor in a round, unless `batch` says otherwise.
 const ROUND_FRAMES: usize = 128;
 const BATCH_FRAMES: usize = 16;

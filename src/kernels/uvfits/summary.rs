@@ -1,14 +1,12 @@
 //! The answers over all runs: which cluster keeps up with the telescope, or what forbids it.
 
+use super::charts;
 use super::pace::{PARTS, Pace, Resource};
 use super::plan::counted;
 use super::settings::Strategy;
-use crate::results::chart::{Axis, BarGroup, Body, Chart, Mark, Scale, Series, Stroke, Unit};
 use crate::results::{Findings, Results};
 use crate::units::{Seconds, percent};
 
-/// Beyond so many curves the plot leaves out the predictions.
-const FEW_CURVES: usize = 4;
 /// The curves that get a sentence and a line in the plots.
 const MOST_CURVES: usize = 16;
 
@@ -37,8 +35,8 @@ pub(super) fn summary(results: &Results) -> Findings {
     notes
         .into_iter()
         .fold(findings, Findings::note)
-        .chart(deadline_chart(shown))
-        .chart(breakdown_chart(shown))
+        .chart(charts::deadline(shown))
+        .chart(charts::breakdown(shown))
 }
 
 /// The time per frame hardly depends on the number of frames, so of curves that differ in nothing
@@ -71,7 +69,7 @@ fn cluster(pace: &Pace) -> String {
 }
 
 fn labelled(pace: &Pace) -> String {
-    match pace.run.label() {
+    match pace.label() {
         label if label.is_empty() => cluster(pace),
         label => format!("{} ({label})", cluster(pace)),
     }
@@ -79,7 +77,7 @@ fn labelled(pace: &Pace) -> String {
 
 /// The smallest cluster on `curve` that meets the deadline, or else the resource in the way.
 fn keeping_up(curve: &[Pace]) -> String {
-    let label = curve[0].run.label();
+    let label = curve[0].label();
     let (opening, deadline) = (
         if label.is_empty() { "Of the sizes tried".to_owned() } else { format!("With {label}") },
         curve[0].deadline,
@@ -164,9 +162,9 @@ fn beside_published(all: &[&Pace]) -> Option<String> {
         false => format!(
             "from {} ({}) to {} ({})",
             fastest.measured,
-            fastest.run.label(),
+            fastest.label(),
             slowest.measured,
-            slowest.run.label()
+            slowest.label()
         ),
     };
     Some(format!(
@@ -174,81 +172,4 @@ fn beside_published(all: &[&Pace]) -> Option<String> {
         cluster(fastest),
         published.per_frame
     ))
-}
-
-fn deadline_chart(curves: &[Vec<Pace>]) -> Chart {
-    let mut series = Vec::new();
-    for (colour, curve) in curves.iter().enumerate() {
-        let line = |label: String, stroke, time: fn(&Pace) -> Seconds| {
-            let points = curve.iter().map(|pace| (pace.run.processors as f64, time(pace).0));
-            Series::new(label, Some(colour), stroke, points)
-        };
-        let (measured, predicted) = match curves.len() {
-            1 => ("measured".to_owned(), "predicted".to_owned()),
-            _ => (curve[0].run.label(), String::new()),
-        };
-        series.push(line(measured, Stroke::Measured, |pace| pace.measured));
-        if curves.len() <= FEW_CURVES {
-            series.push(line(predicted, Stroke::Predicted, |pace| pace.predicted));
-        }
-    }
-    let first = &curves[0][0];
-    series.extend(first.published.map(|published| {
-        let point = (published.processors as f64, published.per_frame.0);
-        Series::new(
-            format!("published, on {}", counted(published.nodes, "node")),
-            None,
-            Stroke::Real,
-            [point],
-        )
-    }));
-    let mut deadlines: Vec<f64> = curves.iter().map(|curve| curve[0].deadline.0).collect();
-    deadlines.sort_by(f64::total_cmp);
-    deadlines.dedup();
-    let marks = deadlines
-        .into_iter()
-        .map(|time| Mark::Y(time, format!("deadline, {}", Seconds(time))))
-        .collect();
-    let strokes =
-        if curves.len() <= FEW_CURVES { "Solid is measured, dashed predicted" } else { "Measured" };
-    Chart {
-        name: "deadline".to_owned(),
-        title: "Time per frame against the deadline".to_owned(),
-        caption: format!("{strokes}. A cluster below the deadline keeps up with the telescope."),
-        x: Axis::processors(),
-        y: Axis::new("time per frame", Scale::Log10, Unit::Seconds),
-        body: Body::Lines { series, marks },
-    }
-}
-
-/// A bar for each p of a lone curve, or else for each curve's largest p.
-fn breakdown_chart(curves: &[Vec<Pace>]) -> Chart {
-    let (axis, bars): (_, Vec<(String, &Pace)>) = match curves {
-        [curve] => (
-            "processors p",
-            curve.iter().map(|pace| (pace.run.processors.to_string(), pace)).collect(),
-        ),
-        _ => (
-            "at the largest p",
-            curves.iter().map(|curve| (curve[0].run.label(), largest(curve))).collect(),
-        ),
-    };
-    let bars: Vec<_> = bars.into_iter().map(|(label, pace)| (label, pace.breakdown())).collect();
-    let used: Vec<usize> =
-        (0..PARTS.len()).filter(|&part| bars.iter().any(|(_, parts)| parts[part] > 0.0)).collect();
-    let group = |(label, parts): (String, [f64; PARTS.len()])| BarGroup {
-        label,
-        bars: vec![(String::new(), used.iter().map(|&part| parts[part]).collect())],
-    };
-    Chart {
-        name: "frame-breakdown".to_owned(),
-        title: "Where a frame's time goes".to_owned(),
-        caption: "Measured. Each part includes its barriers.".to_owned(),
-        x: Axis::new(axis, Scale::Linear, Unit::None),
-        y: Axis::new("time per frame", Scale::Linear, Unit::Seconds),
-        body: Body::Bars {
-            parts: used.iter().map(|&part| PARTS[part].to_owned()).collect(),
-            groups: bars.into_iter().map(group).collect(),
-        },
-    }
 }

@@ -1,0 +1,86 @@
+//! The time per frame in plots: against the deadline, and broken down.
+
+use super::pace::{PARTS, Pace};
+use super::plan::counted;
+use crate::results::chart::{Axis, BarGroup, Body, Chart, Mark, Scale, Series, Stroke, Unit};
+use crate::units::Seconds;
+
+/// Beyond so many curves the plot leaves out the predictions.
+const FEW_CURVES: usize = 4;
+
+pub(super) fn deadline(curves: &[Vec<Pace>]) -> Chart {
+    let mut series = Vec::new();
+    for (colour, curve) in curves.iter().enumerate() {
+        let line = |label: String, stroke, time: fn(&Pace) -> Seconds| {
+            let points = curve.iter().map(|pace| (pace.run.processors as f64, time(pace).0));
+            Series::new(label, Some(colour), stroke, points)
+        };
+        let (measured, predicted) = match curves.len() {
+            1 => ("measured".to_owned(), "predicted".to_owned()),
+            _ => (curve[0].label(), String::new()),
+        };
+        series.push(line(measured, Stroke::Measured, |pace| pace.measured));
+        if curves.len() <= FEW_CURVES {
+            series.push(line(predicted, Stroke::Predicted, |pace| pace.predicted));
+        }
+    }
+    let first = &curves[0][0];
+    series.extend(first.published.map(|published| {
+        let point = (published.processors as f64, published.per_frame.0);
+        Series::new(
+            format!("published, on {}", counted(published.nodes, "node")),
+            None,
+            Stroke::Real,
+            [point],
+        )
+    }));
+    let mut deadlines: Vec<f64> = curves.iter().map(|curve| curve[0].deadline.0).collect();
+    deadlines.sort_by(f64::total_cmp);
+    deadlines.dedup();
+    let marks = deadlines
+        .into_iter()
+        .map(|time| Mark::Y(time, format!("deadline, {}", Seconds(time))))
+        .collect();
+    let strokes =
+        if curves.len() <= FEW_CURVES { "Solid is measured, dashed predicted" } else { "Measured" };
+    Chart {
+        name: "deadline".to_owned(),
+        title: "Time per frame against the deadline".to_owned(),
+        caption: format!("{strokes}. A cluster below the deadline keeps up with the telescope."),
+        x: Axis::processors(),
+        y: Axis::new("time per frame", Scale::Log10, Unit::Seconds),
+        body: Body::Lines { series, marks },
+    }
+}
+
+/// A bar for each p of a lone curve, or else for each curve's largest p.
+pub(super) fn breakdown(curves: &[Vec<Pace>]) -> Chart {
+    let (axis, bars): (_, Vec<(String, &Pace)>) = match curves {
+        [curve] => (
+            "processors p",
+            curve.iter().map(|pace| (pace.run.processors.to_string(), pace)).collect(),
+        ),
+        _ => (
+            "at the largest p",
+            curves.iter().map(|curve| (curve[0].label(), &curve[curve.len() - 1])).collect(),
+        ),
+    };
+    let bars: Vec<_> = bars.into_iter().map(|(label, pace)| (label, pace.breakdown())).collect();
+    let used: Vec<usize> =
+        (0..PARTS.len()).filter(|&part| bars.iter().any(|(_, parts)| parts[part] > 0.0)).collect();
+    let group = |(label, parts): (String, [f64; PARTS.len()])| BarGroup {
+        label,
+        bars: vec![(String::new(), used.iter().map(|&part| parts[part]).collect())],
+    };
+    Chart {
+        name: "frame-breakdown".to_owned(),
+        title: "Where a frame's time goes".to_owned(),
+        caption: "Measured, with the barriers. What a pipeline reads, sends and writes at once is \"overlapped\".".to_owned(),
+        x: Axis::new(axis, Scale::Linear, Unit::None),
+        y: Axis::new("time per frame", Scale::Linear, Unit::Seconds),
+        body: Body::Bars {
+            parts: used.iter().map(|&part| PARTS[part].to_owned()).collect(),
+            groups: bars.into_iter().map(group).collect(),
+        },
+    }
+}
