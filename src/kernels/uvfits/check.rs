@@ -23,10 +23,15 @@ pub(crate) struct Receipt {
 }
 
 impl Receipt {
+    /// Says only that the file was made: enough where there is nothing to compare it with.
+    pub(super) fn bare(product: usize) -> Self {
+        Self { product, hash: 0, sketch: 0.0, norm: 0.0 }
+    }
+
     /// With `rounded`, the visibilities need agree only to rounding.
     pub(super) fn new(product: usize, file: &[u8], rounded: bool) -> Self {
         if !rounded {
-            return Self { product, hash: xxh3_64(file), sketch: 0.0, norm: 0.0 };
+            return Self { hash: xxh3_64(file), ..Self::bare(product) };
         }
         let (header, rest) = file.split_at(TEMPLATE.groups_at);
         let (groups, tables) = rest.split_at(4 * GROUP_WORDS * BASELINES);

@@ -11,7 +11,6 @@ use super::plan::{Account, Plan, Selection};
 use super::template::TEMPLATE;
 use super::visibilities::Sum;
 use crate::error::Result;
-use crate::files;
 
 /// Converts the MUSER-I frames in the file `raw` into UVFITS files in `folder`, on all cores.
 ///
@@ -53,7 +52,7 @@ pub fn convert(
                 converter.integrate(&frame[0], product, sum)?;
             }
             converter.encode(product, file);
-            files::write_whole(&folder.join(product.name()), file)
+            product.save(file, folder)
         },
     )?;
     Ok(plan.account)

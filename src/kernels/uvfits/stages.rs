@@ -13,7 +13,6 @@ use super::template::{FILE_BYTES, TEMPLATE};
 use super::visibilities::{Spectrum, Sum, VISIBILITIES, VISIBILITY_BYTES};
 use crate::bsp::Bsp;
 use crate::error::Result;
-use crate::files;
 use crate::trace::Operation;
 
 /// What all processors know.
@@ -200,14 +199,16 @@ impl<'a> Processor<'a> {
             return Ok(());
         }
         let Conversion { plan, rounded, .. } = self.job;
-        let receipts =
-            finished.iter().map(|&(product, file)| Receipt::new(product, file, *rounded));
-        bsp.off_clock(|| self.receipts.extend(receipts));
+        let receipt = |&(product, file)| match bsp.is_real() {
+            true => Receipt::bare(product),
+            false => Receipt::new(product, file, *rounded),
+        };
+        bsp.off_clock(|| self.receipts.extend(finished.iter().map(receipt)));
         let write = || {
             let Some(folder) = bsp.output() else { return Ok(()) };
-            finished.iter().try_for_each(|&(product, file)| {
-                files::write_whole(&folder.join(plan.products[product].name()), file)
-            })
+            finished
+                .iter()
+                .try_for_each(|&(product, file)| plan.products[product].save(file, folder))
         };
         let count = finished.len() as u64;
         match self.schedule.takes_time(Stage::Write) {
