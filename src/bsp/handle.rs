@@ -273,6 +273,11 @@ impl Bsp {
         self.port.excuse_if_simulated(action)
     }
 
+    /// Whether this run is by the wall clock, and so has no sequential digest to be held against.
+    pub(crate) fn is_real(&self) -> bool {
+        self.port.stopwatch.is_some_and(|stopwatch| stopwatch.real)
+    }
+
     /// The folder for the kernel's product, if this run is the one that saves it.
     pub fn output(&self) -> Option<&Path> {
         self.port.output.as_deref()

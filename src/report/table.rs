@@ -235,7 +235,9 @@ pub(crate) fn real(results: &RealResults) -> String {
         let header = ["superstep", "work", "communication", "barrier", "total", "h", "messages"]
             .map(String::from)
             .to_vec();
-        let rows = run.supersteps.iter().map(|step| {
+        let steps =
+            if run.supersteps.len() > MOST_STEPS { run.by_name() } else { run.supersteps.clone() };
+        let rows = steps.iter().map(|step| {
             let times = [step.w_s, step.communication_s, step.barrier_s, step.real_s]
                 .map(|seconds| Seconds(seconds).to_string());
             [

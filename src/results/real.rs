@@ -40,6 +40,33 @@ pub(crate) struct RealStep {
     pub real_s: f64,
 }
 
+impl RealRun {
+    /// The supersteps of each name added up, in order of first appearance, as "read ×43".
+    pub fn by_name(&self) -> Vec<RealStep> {
+        let mut places = std::collections::HashMap::new();
+        let mut totals: Vec<(RealStep, usize)> = Vec::new();
+        for step in &self.supersteps {
+            let place = *places.entry(&step.name).or_insert(totals.len());
+            let Some((total, count)) = totals.get_mut(place) else {
+                totals.push((step.clone(), 1));
+                continue;
+            };
+            *count += 1;
+            total.w_s += step.w_s;
+            total.communication_s += step.communication_s;
+            total.barrier_s += step.barrier_s;
+            total.real_s += step.real_s;
+            total.h_bytes = total.h_bytes.saturating_add(step.h_bytes);
+            total.bytes = total.bytes.saturating_add(step.bytes);
+            total.messages += step.messages;
+        }
+        for (total, count) in totals.iter_mut().filter(|(_, count)| *count > 1) {
+            total.name += &format!(" ×{count}");
+        }
+        totals.into_iter().map(|(total, _)| total).collect()
+    }
+}
+
 /// Real points beside a simulation.
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Curve {
