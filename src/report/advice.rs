@@ -2,13 +2,14 @@
 
 use super::folder::File;
 use super::table::{grid, paragraph, printable};
+use crate::cost::Terms;
 use crate::error::Result;
-use crate::results::advice::{Advice, Choice, money};
-use crate::results::chart::{Axis, Body, Chart, Mark, Scale, Series, Stroke, Unit};
+use crate::results::advice::{Advice, Choice, DO_NOTHING, money};
+use crate::results::chart::{Axis, BarGroup, Body, Chart, Mark, Scale, Series, Stroke, Unit};
 use crate::units::{Seconds, grouped, significant};
 
 /// The families that get a curve, besides those that upgrade nothing.
-const CURVES: usize = 5;
+const CURVES: usize = 4;
 
 const UNVALIDATED: &str = "* Links over 1 Gbps are outside what the simulator was validated on. \
     Real ones are often held back by the CPU or the bus, so take these times as a best case.";
@@ -20,8 +21,9 @@ pub(crate) fn files(advice: &Advice) -> Result<Vec<File>> {
     Ok(files)
 }
 
-fn marked(choice: &Choice) -> String {
-    format!("{}{}", choice.label, if choice.validated { "" } else { " *" })
+/// `label`, with a star if `choice` has links beyond those validated.
+fn marked(label: &str, choice: &Choice) -> String {
+    format!("{label}{}", if choice.validated { "" } else { " *" })
 }
 
 /// A column's heading, and its cell for a choice. One with no cells is left out.
@@ -30,7 +32,7 @@ type Column<'a> = (&'static str, &'a dyn Fn(&Choice) -> Option<String>);
 pub(crate) fn text(advice: &Advice) -> String {
     let time = |seconds: Option<f64>| seconds.map(|seconds| Seconds(seconds).to_string());
     let columns: [Column<'_>; 8] = [
-        ("choice", &|choice| Some(marked(choice))),
+        ("choice", &|choice| Some(marked(&choice.label, choice))),
         ("cost", &|choice| advice.priced.then(|| money(choice.cost))),
         ("nodes\nin use", &|choice| Some(grouped(choice.nodes))),
         ("p", &|choice| Some(grouped(choice.processors))),
@@ -49,11 +51,24 @@ pub(crate) fn text(advice: &Advice) -> String {
         grid(header, advice.ranking.iter().map(row), 1),
         paragraph(&advice.verdict.join(" ")),
     ];
+    parts.extend((!advice.robust).then(|| upsets(advice)));
     parts.extend(
         advice.ranking.iter().any(|choice| !choice.validated).then(|| paragraph(UNVALIDATED)),
     );
     parts.extend(advice.notes.iter().map(|note| paragraph(note)));
     parts.join("\n")
+}
+
+/// What would be best under each error that the winner does not survive.
+fn upsets(advice: &Advice) -> String {
+    let header = ["with", "the best choice is", "its time", "the winner's time"].map(String::from);
+    let rows = advice.errors.iter().filter(|doubt| !doubt.survives).map(|doubt| {
+        let price =
+            if advice.priced { format!(" for {}", money(doubt.best_cost)) } else { String::new() };
+        let [best, own] = [doubt.best_s, doubt.winner_s].map(|time| Seconds(time).to_string());
+        vec![doubt.error.to_owned(), format!("{}{price}", doubt.best), best, own]
+    });
+    grid(header.to_vec(), rows, 2)
 }
 
 fn caption(advice: &Advice) -> String {
@@ -64,22 +79,15 @@ fn caption(advice: &Advice) -> String {
     )
 }
 
-fn chart(
-    advice: &Advice,
-    x: Axis,
-    scale: Scale,
-    series: Vec<Series>,
-    mut marks: Vec<Mark>,
-) -> Chart {
+fn chart(advice: &Advice, x: &str, scale: Scale, body: Body) -> Chart {
     let starred = advice.ranking.iter().any(|choice| !choice.validated);
-    marks.extend(advice.deadline_s.map(|deadline| Mark::Y(deadline, "deadline".to_owned())));
     Chart {
         name: "advice".to_owned(),
         title: advice.title.clone(),
         caption: caption(advice) + if starred { "; * not validated" } else { "" },
-        x,
+        x: Axis::new(x, Scale::Linear, Unit::None),
         y: Axis::new("time of the whole run", scale, Unit::Seconds),
-        body: Body::Lines { series, marks },
+        body,
     }
 }
 
@@ -93,42 +101,46 @@ fn costs(advice: &Advice) -> Chart {
     let within = |points: &[(f64, f64)]| -> Vec<_> {
         points.iter().copied().filter(|&(cost, _)| cost <= reach).collect()
     };
-    let entries = advice.ranking.iter().zip(&advice.families).enumerate();
-    let shown = entries.filter(|(rank, (_, family))| *rank < CURVES || family.upgrades == 0);
+    let entries = advice.ranking.iter().zip(&advice.families);
+    let (idle, bought): (Vec<_>, Vec<_>) =
+        entries.partition(|(choice, _)| choice.label == DO_NOTHING);
+    let shown = bought
+        .iter()
+        .enumerate()
+        .filter(|(rank, (_, family))| *rank < CURVES || family.upgrades == 0);
     let mut series = Vec::new();
     for (colour, (_, (choice, family))) in shown.enumerate() {
-        let label = format!("{}{}", family.label, if choice.validated { "" } else { " *" });
+        let label = marked(&family.label, choice);
         series.push(Series::new("", Some(colour), Stroke::Predicted, within(&family.predicted)));
         series.push(Series::new(label, Some(colour), Stroke::Dots, within(&family.measured)));
     }
-    series.extend(
-        [("measured", Stroke::Dots), ("predicted, by number of nodes", Stroke::Predicted)]
-            .map(|(label, stroke)| Series::new(label, None, stroke, [])),
-    );
+    series.push(Series::new("measured", None, Stroke::Dots, []));
+    series.push(Series::new("predicted, as nodes are added", None, Stroke::Predicted, []));
     let mut marks = vec![Mark::X(winner.cost, format!("best: {}", money(winner.cost)))];
-    marks.extend(advice.budget.map(|budget| Mark::X(budget, format!("budget: {}", money(budget)))));
-    chart(advice, Axis::new("cost", Scale::Linear, Unit::None), Scale::Log10, series, marks)
+    marks.extend(idle.iter().map(|(choice, _)| Mark::Y(choice.seconds(), DO_NOTHING.to_owned())));
+    marks.extend(advice.deadline_s.map(|deadline| Mark::Y(deadline, "deadline".to_owned())));
+    let x = advice.budget.map_or("cost".into(), |budget| format!("cost, up to {}", money(budget)));
+    chart(advice, &x, Scale::Log10, Body::Lines { series, marks })
 }
 
-/// The time with each resource doubled, from best to worst.
+/// The time with each resource doubled, from best to worst, split into its terms if simulated.
 fn doublings(advice: &Advice) -> Chart {
-    let short = |choice: &Choice| {
-        marked(choice).replace("twice the ", "2× ").replace("half the ", "½ ").replace(" speed", "")
+    let occurs = |term: usize| {
+        let mut measured = advice.ranking.iter().filter_map(|choice| choice.measured);
+        measured.any(|terms| terms.named()[term].1 > 0.0)
     };
-    let series = |label: &str, colour, stroke, time: fn(&Choice) -> Option<f64>| {
-        let times = advice.ranking.iter().enumerate();
-        Series::new(
-            label,
-            Some(colour),
-            stroke,
-            times.filter_map(|(at, choice)| Some((at as f64, time(choice)?))),
-        )
+    let named = |terms: Terms| {
+        terms.named().into_iter().enumerate().filter(|(term, _)| *term < 3 || occurs(*term))
     };
-    let mut series = vec![
-        series("predicted", 1, Stroke::Real, |choice| choice.predicted_s),
-        series("measured", 0, Stroke::Dots, |choice| choice.measured_s),
-    ];
-    series.retain(|series| !series.points.is_empty());
-    let x = Axis::named("change to the cluster", advice.ranking.iter().map(short).collect());
-    chart(advice, x, Scale::Linear, series, Vec::new())
+    let group = |choice: &Choice| {
+        let label =
+            choice.label.replace("twice the", "2×").replace("half the", "½").replace(" speed", "");
+        let values = |terms| named(terms).map(|(_, (_, seconds))| seconds).collect();
+        let bar = (String::new(), choice.measured.map_or(vec![choice.seconds()], values));
+        BarGroup { label: marked(&label, choice), bars: vec![bar] }
+    };
+    let names = |terms| named(terms).map(|(_, (name, _))| name.to_owned()).collect();
+    let parts = advice.ranking[0].measured.map_or(vec!["predicted".to_owned()], names);
+    let groups = advice.ranking.iter().map(group).collect();
+    chart(advice, "change to the cluster", Scale::Linear, Body::Bars { parts, groups })
 }

@@ -6,6 +6,9 @@ use super::Facts;
 use crate::cost::Terms;
 use crate::units::grouped;
 
+/// The label of the choice that buys nothing.
+pub(crate) const DO_NOTHING: &str = "do nothing";
+
 #[derive(Debug, Clone, Serialize)]
 pub(crate) struct Advice {
     pub format: u32,

@@ -13,8 +13,8 @@ use crate::scenario::Scenario;
 /// Each case's name, and its factors on g and on work. The first is the model as it stands.
 pub(super) const CASES: [(&str, f64, f64); 5] = [
     ("no error", 1.0, 1.0),
-    ("g 20% higher", 1.2, 1.0),
-    ("g 20% lower", 0.8, 1.0),
+    ("a 20% higher g", 1.2, 1.0),
+    ("a 20% lower g", 0.8, 1.0),
     ("20% more work", 1.0, 1.2),
     ("20% less work", 1.0, 0.8),
 ];

@@ -17,6 +17,11 @@ pub(super) struct Goal {
 }
 
 impl Goal {
+    /// Whether a run of so many `seconds` meets the deadline, if there is one.
+    pub fn in_time(self, seconds: f64) -> Option<bool> {
+        self.deadline.map(|deadline| seconds <= deadline)
+    }
+
     /// The cheapest that meets the deadline or, failing that, that ties with the fastest.
     pub fn best(self, bids: &[Bid]) -> Option<Bid> {
         let fastest = bids.iter().map(|bid| bid.seconds).reduce(f64::min)?;

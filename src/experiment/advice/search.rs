@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use super::candidate::{CASES, Candidate};
-use super::catalogue::Catalogue;
+use super::catalogue::{Catalogue, Purchase};
 use super::goal::{Bid, Goal};
 use crate::error::Result;
 
@@ -66,15 +66,20 @@ impl Search {
         openers.into_iter().map(|(_, index)| index).collect()
     }
 
-    /// Challengers of the winner; or else of the best way to do nothing; or else under an error.
+    /// Challengers of the winner, in any case, or of doing nothing; then those within a family.
     fn next_round(&self) -> Vec<usize> {
         let under_errors = (1..CASES.len()).map(|case| (case, None));
         let questions = [(0, None), (0, Some(0))].into_iter().chain(under_errors);
-        let mut answers =
-            questions.map(|(case, family)| self.challengers(case, family)).collect::<Vec<_>>();
+        let answers = questions.map(|(case, family)| self.challengers(case, family));
         // Those that are expected to win come before those that only might.
-        answers.sort_by_key(|(likely, round)| (!likely, round.is_empty()));
-        answers.swap_remove(0).1
+        let urgent =
+            answers.filter(|(_, round)| !round.is_empty()).min_by_key(|(likely, _)| !likely);
+        let within_families = || {
+            let families = self.ranking().into_iter().map(|bid| self.candidates[bid.index].family);
+            let answers = families.map(|family| self.challengers(0, Some(family)));
+            answers.filter(|(likely, _)| *likely).map(|(_, round)| round[0]).collect()
+        };
+        urgent.map_or_else(within_families, |(_, round)| round)
     }
 
     /// The likeliest of those not simulated that could win, and whether the first is expected to.
@@ -97,9 +102,9 @@ impl Search {
         (likely, round.iter().map(|bid| bid.index).collect())
     }
 
-    /// Whether the allowance ended while a choice that was not simulated was expected to win.
+    /// Whether the allowance ended while a choice that was not simulated could still win.
     pub fn cut_short(&self) -> bool {
-        !self.simulated.is_empty() && self.challengers(0, None).0
+        !self.simulated.is_empty() && !self.challengers(0, None).1.is_empty()
     }
 
     /// Measured over predicted time.
@@ -108,14 +113,14 @@ impl Search {
         Some(measured?.0[case] / predicted?[case]).filter(|ratio| ratio.is_finite())
     }
 
-    /// The ratio of the same build at the nearest number of nodes that was simulated.
+    /// The ratio of the simulated choice that is most like this one. The error follows p most.
     fn nearest_ratio(&self, index: usize, case: usize) -> Option<f64> {
-        let purchase = |index: usize| self.candidates[index].purchase;
-        let alike =
-            self.simulated.iter().filter(|&&other| purchase(other).build == purchase(index).build);
-        let nearest =
-            alike.min_by_key(|&&other| purchase(other).nodes.abs_diff(purchase(index).nodes));
-        self.ratio(*nearest?, case)
+        let own = self.candidates[index].purchase;
+        let distance = |&&other: &&usize| {
+            let Purchase { processors, nodes, build, .. } = self.candidates[other].purchase;
+            (processors.abs_diff(own.processors), nodes.abs_diff(own.nodes), build != own.build)
+        };
+        self.ratio(*self.simulated.iter().min_by_key(distance)?, case)
     }
 
     /// The measured time if there is one, and otherwise the predicted one times `factor`.

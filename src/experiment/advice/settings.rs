@@ -65,7 +65,7 @@ pub(super) struct Upgrade {
 impl Default for Settings {
     fn default() -> Self {
         let prices = Prices::default();
-        Self { budget: None, deadline: None, owned: None, most_nodes: 256, confirm: 32, prices }
+        Self { budget: None, deadline: None, owned: None, most_nodes: 256, confirm: 48, prices }
     }
 }
 

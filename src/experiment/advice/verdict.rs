@@ -1,9 +1,7 @@
 //! Says in plain words what to buy, and how sure that is.
 
-use crate::results::advice::{Advice, Choice, Doubt, money};
+use crate::results::advice::{Advice, Choice, DO_NOTHING, money};
 use crate::units::{Seconds, grouped, percent, significant};
-
-pub(super) const DO_NOTHING: &str = "do nothing";
 
 pub(super) fn of(advice: &Advice) -> Vec<String> {
     let winner = &advice.ranking[0];
@@ -13,12 +11,10 @@ pub(super) fn of(advice: &Advice) -> Vec<String> {
         let share = percent(seconds / terms.total());
         sentences.push(format!("The largest term is then {term}, at {share}."));
     }
-    let upsets = advice.errors.iter().filter(|doubt| !doubt.survives);
-    sentences.push(match upsets.map(|doubt| upset(advice, doubt)).collect::<Vec<_>>().join("; ") {
-        none if none.is_empty() => {
-            "This choice survives a 20% error in g or in work, either way.".to_owned()
-        }
-        some => format!("This choice does not survive a 20% error: {some}."),
+    let upsets = advice.errors.iter().filter(|doubt| !doubt.survives).map(|doubt| doubt.error);
+    sentences.push(match upsets.collect::<Vec<_>>().join(", or ").as_str() {
+        "" => "This choice survives a 20% error in g or in work, either way.".to_owned(),
+        some => format!("This choice does not survive {some}."),
     });
     sentences
 }
@@ -54,13 +50,4 @@ fn recommendation(advice: &Advice, winner: &Choice) -> String {
 
 fn price(advice: &Advice, cost: f64) -> String {
     if advice.priced && cost > 0.0 { format!(" for {}", money(cost)) } else { String::new() }
-}
-
-fn upset(advice: &Advice, doubt: &Doubt) -> String {
-    let Doubt { error, best, .. } = doubt;
-    let (own, other) = (Seconds(doubt.winner_s), Seconds(doubt.best_s));
-    format!(
-        "with {error} it takes {own}, and \"{best}\"{} takes {other}",
-        price(advice, doubt.best_cost)
-    )
 }

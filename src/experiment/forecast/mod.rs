@@ -41,7 +41,7 @@ pub(crate) fn forecast(scenario: &Scenario, efficiency: f64) -> Result<Forecast>
         baseline: first.settings.baseline.name(),
         scenario: scenario.resolved(&counts),
         efficiency,
-        verdict: verdict::of(&parts[0].outlook, efficiency),
+        verdict: verdict::of(&parts[0].outlook, efficiency, counts[counts.len() - 1]),
         notes: Vec::from_iter(parts.iter().find_map(|part| part.note.clone())),
         runs: Vec::new(),
         outlooks: Vec::new(),
@@ -99,10 +99,7 @@ fn part(
         first_win: survey.first(|at| at.processors > 1 && at.predicted_s < at.predicted_baseline_s),
         last_efficient: survey.last(|at| at.holds(efficiency)),
         strong: steps.iter().filter_map(|&processors| survey.at(processors)).collect(),
-        sizes: match steps.is_empty() {
-            true => None,
-            false => sizes::study(scenario, point, &steps, own[0], efficiency),
-        },
+        sizes: (!steps.is_empty()).then(|| sizes::study(scenario, point, &steps, &own, efficiency)).flatten(),
     };
     let note = survey.refusal.map(|error| {
         format!("The search leaves out counts that have no prediction: {}.", error.message())

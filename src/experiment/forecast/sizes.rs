@@ -1,6 +1,6 @@
 //! Varies the size n of the input: weak scaling, isoefficiency and the map of dominant terms.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::estimator::Estimator;
 use crate::kernels::Loaded;
@@ -73,25 +73,26 @@ impl Estimate {
 
 /// The studies of n at each of `counts`, unless the input is a file or has no size.
 ///
-/// Weak scaling keeps the share that each of `fewest` processors has of the scenario's input.
+/// Weak scaling keeps the share that a processor has at the first of the scenario's `own` counts.
 pub(super) fn study(
     scenario: &Scenario,
     point: &Point,
     counts: &[usize],
-    fewest: usize,
+    own: &[usize],
     efficiency: f64,
 ) -> Option<Sizes> {
     let key = point.kind.size.filter(|_| !point.kernel.contains_key("input"))?;
     let size = point.kernel.get(key)?;
     let n = size.as_integer().or(size.as_float().map(|n| n as i64)).filter(|&n| n > 0)? as u64;
     let mut resized = Resized { scenario, point: point.clone(), key, kernels: BTreeMap::new() };
+    let fewest = own[0];
     let grown = |p: usize| u64::try_from((u128::from(n) * p as u128).div_ceil(fewest as u128)).ok();
-    let parallel = counts.iter().filter(|&&p| p > 1);
+    let parallel: BTreeSet<usize> = counts.iter().chain(own.last()).copied().filter(|&p| p > 1).collect();
     Some(Sizes {
         key,
         n,
         weak: counts.iter().filter_map(|&p| resized.at(grown(p)?, p)).collect(),
-        isoefficiency: parallel.filter_map(|&p| resized.holding(efficiency, p)).collect(),
+        isoefficiency: parallel.into_iter().filter_map(|p| resized.holding(efficiency, p)).collect(),
         most_n: powers_of_ten().rfind(|&n| resized.at(n, fewest).is_some()).unwrap_or(n),
         map: resized.map(n, counts),
     })

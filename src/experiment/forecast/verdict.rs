@@ -1,10 +1,11 @@
 //! Says in plain words how many processors are worth having.
 
 use crate::cost::Terms;
-use crate::results::forecast::{Estimate, Outlook};
+use crate::results::forecast::{Estimate, Outlook, size};
 use crate::units::{Seconds, grouped, percent, significant};
 
-pub(super) fn of(outlook: &Outlook, efficiency: f64) -> Vec<String> {
+/// `largest` is the largest of the scenario's own processor counts.
+pub(super) fn of(outlook: &Outlook, efficiency: f64, largest: usize) -> Vec<String> {
     let best = &outlook.best;
     if !best.has_speedup() {
         return vec!["There is no work to speed up, so only the times mean anything.".to_owned()];
@@ -39,6 +40,11 @@ pub(super) fn of(outlook: &Outlook, efficiency: f64) -> Vec<String> {
         }
         None => format!("No p above 1 reaches {target} efficiency."),
     });
+    sentences.extend(outlook.sizes.as_ref().and_then(|sizes| {
+        let holding = sizes.isoefficiency.iter().find(|at| at.estimate.processors == largest)?;
+        let (p, key, n) = (grouped(largest), sizes.key, size(holding.n));
+        Some(format!("At p = {p} that efficiency takes {key} = {n} or more."))
+    }));
     sentences
 }
 
