@@ -114,7 +114,7 @@ fn costs(advice: &Advice) -> Chart {
         series.push(Series::new("", Some(colour), Stroke::Predicted, within(&family.predicted)));
         series.push(Series::new(label, Some(colour), Stroke::Dots, within(&family.measured)));
     }
-    series.push(Series::new("measured", None, Stroke::Dots, []));
+    series.extend(winner.measured_s.map(|_| Series::new("measured", None, Stroke::Dots, [])));
     series.push(Series::new("predicted, as nodes are added", None, Stroke::Predicted, []));
     let mut marks = vec![Mark::X(winner.cost, format!("best: {}", money(winner.cost)))];
     marks.extend(idle.iter().map(|(choice, _)| Mark::Y(choice.seconds(), DO_NOTHING.to_owned())));

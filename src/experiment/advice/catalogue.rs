@@ -197,7 +197,9 @@ impl<'a> Catalogue<'a> {
         Ok(())
     }
 
-    /// Purchases that differ only in their number of nodes share a family. Doing nothing is 0.
+    /// Purchases that differ only in their number of nodes share a family.
+    ///
+    /// Doing nothing is family 0, and buying nodes alone is 1.
     pub fn family(&self, purchase: &Purchase) -> usize {
         if purchase.build == 0 && purchase.nodes <= self.owned { 0 } else { purchase.build + 1 }
     }

@@ -11,7 +11,7 @@ use crate::units::{Rate, grouped};
 
 /// The fastest link on which the simulator has been held against real traffic: 1 Gbps.
 const VALIDATED: Rate = Rate(125e6);
-/// The entries of the ranking, besides doing nothing.
+/// The entries of the ranking, besides doing nothing and buying nodes alone.
 const RANKED: usize = 12;
 
 pub(super) struct Outcome<'a> {
@@ -26,7 +26,7 @@ impl Outcome<'_> {
         let Self { scenario, settings, search, .. } = self;
         let (first, family) = (&scenario.points[0], |index: usize| search.candidates[index].family);
         let ranking = search.ranking().into_iter().enumerate();
-        let shown = ranking.filter(|(rank, bid)| *rank < RANKED || family(bid.index) == 0);
+        let shown = ranking.filter(|(rank, bid)| *rank < RANKED || family(bid.index) <= 1);
         let ranking: Vec<_> = shown.map(|(_, bid)| bid).collect();
         let idle_s = ranking.iter().find(|bid| family(bid.index) == 0).map(|bid| bid.seconds);
         let errors: Vec<Doubt> =

@@ -1,0 +1,26 @@
+//! `predict` on every kernel, at its usual size and at one that nothing could run.
+
+use crate::harness::{Bench, SUPERSTEP};
+
+/// Each example, and a huge value for its size.
+const CASES: &[(&str, &str)] = &[
+    ("psrs", "kernel.keys=1e15"),
+    ("formula", "kernel.n=1e15"),
+    ("inner-product", "kernel.length=1e15"),
+    ("broadcast", "kernel.size=1 TB"),
+    ("uvfits", "kernel.frames=1e7"),
+    ("bfs", "kernel.vertices=4e9"),
+    ("sssp", "kernel.vertices=4e9"),
+    ("pagerank", "kernel.vertices=4e9"),
+];
+
+pub fn run(bench: &mut Bench) {
+    for &(example, huge) in CASES {
+        bench.once(&[SUPERSTEP, "new", example]);
+        let scenario = format!("{example}.toml");
+        let usual = [SUPERSTEP, "predict", &scenario, "--no-plots"];
+        let large = [&usual[..], &["--set", huge, "--set", "processors=1000000"]].concat();
+        let seconds = bench.median(&usual).seconds.max(bench.median(&large).seconds);
+        bench.at_most(&format!("{example}, without plots, ms"), 1e3 * seconds, 100.0);
+    }
+}
