@@ -56,8 +56,10 @@ impl<'a> Catalogue<'a> {
         let owned = settings.owned.or(first.cluster.nodes).unwrap_or(needed);
         let mut catalogue = Self { scenario, owned, builds: Vec::new(), purchases: Vec::new() };
         if settings.prices.is_empty() {
-            let room = settings.owned.map_or(largest, |nodes| nodes.max(1) * per_node(first));
-            catalogue.add_doublings(fixed.unwrap_or(room), fixed.is_none())?;
+            let room = owned.max(1).saturating_mul(per_node(first)).min(limits::PROCESSORS);
+            let in_use =
+                if first.settings.processors.is_empty() { room } else { largest.min(room) };
+            catalogue.add_doublings(fixed.unwrap_or(in_use), fixed.is_none())?;
         } else {
             catalogue.add_priced(settings, fixed)?;
         }

@@ -99,7 +99,9 @@ fn part(
         first_win: survey.first(|at| at.processors > 1 && at.predicted_s < at.predicted_baseline_s),
         last_efficient: survey.last(|at| at.holds(efficiency)),
         strong: steps.iter().filter_map(|&processors| survey.at(processors)).collect(),
-        sizes: (!steps.is_empty()).then(|| sizes::study(scenario, point, &steps, &own, efficiency)).flatten(),
+        sizes: (!steps.is_empty())
+            .then(|| sizes::study(scenario, point, &steps, &own, efficiency))
+            .flatten(),
     };
     let note = survey.refusal.map(|error| {
         format!("The search leaves out counts that have no prediction: {}.", error.message())

@@ -87,12 +87,16 @@ pub(super) fn study(
     let mut resized = Resized { scenario, point: point.clone(), key, kernels: BTreeMap::new() };
     let fewest = own[0];
     let grown = |p: usize| u64::try_from((u128::from(n) * p as u128).div_ceil(fewest as u128)).ok();
-    let parallel: BTreeSet<usize> = counts.iter().chain(own.last()).copied().filter(|&p| p > 1).collect();
+    let parallel: BTreeSet<usize> =
+        counts.iter().chain(own.last()).copied().filter(|&p| p > 1).collect();
     Some(Sizes {
         key,
         n,
         weak: counts.iter().filter_map(|&p| resized.at(grown(p)?, p)).collect(),
-        isoefficiency: parallel.into_iter().filter_map(|p| resized.holding(efficiency, p)).collect(),
+        isoefficiency: parallel
+            .into_iter()
+            .filter_map(|p| resized.holding(efficiency, p))
+            .collect(),
         most_n: powers_of_ten().rfind(|&n| resized.at(n, fewest).is_some()).unwrap_or(n),
         map: resized.map(n, counts),
     })

@@ -10,6 +10,9 @@ pub(super) fn of(outlook: &Outlook, efficiency: f64, largest: usize) -> Vec<Stri
     if !best.has_speedup() {
         return vec!["There is no work to speed up, so only the times mean anything.".to_owned()];
     }
+    if outlook.most_processors == 1 {
+        return vec!["The cluster holds only one processor.".to_owned()];
+    }
     let most = grouped(outlook.most_processors);
     let lead = match outlook.label() {
         label if label.is_empty() => "The".to_owned(),

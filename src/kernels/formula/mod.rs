@@ -117,12 +117,13 @@ impl Kernel for Algorithm {
                 (format!("kernel.supersteps[{index}]"), format!("superstep {}", index + 1));
             Stage::new(step, key, name, unit, &scope)
         });
-        let stages = stages.collect::<Result<_>>()?;
+        let stages = stages.collect::<Result<Vec<_>>>()?;
         let sequential = sequential
             .map(|step| {
                 Stage::new(step, "kernel.sequential".into(), "sequential".into(), unit, &scope)
             })
             .transpose()?;
+        scope.check_used(stages.iter().chain(&sequential).flat_map(Stage::terms))?;
         Ok(Self { scope, stages, sequential, seed: context.seed() })
     }
 

@@ -1,5 +1,7 @@
 //! Formulas that know their key in the scenario, and the names that they may use.
 
+use std::collections::BTreeSet;
+
 use toml::{Table, Value};
 
 use crate::error::{Error, Result, quoted};
@@ -103,6 +105,21 @@ impl Scope {
             Ok(expression) => Ok(Term { key, expression }),
             Err(fault) => Err(fault.in_formula(&text).or_setting(&key)),
         }
+    }
+
+    /// Refuses a parameter that no formula uses. It is likely a slip, which would change nothing.
+    pub fn check_used<'a>(&'a self, terms: impl Iterator<Item = &'a Term>) -> Result<()> {
+        let terms = terms.chain(self.parameters.iter().map(|(_, term)| term));
+        let used: BTreeSet<&str> =
+            terms.flat_map(|term| term.expression.variables()).map(|(name, _)| name).collect();
+        let Some((name, term)) = self.parameters.iter().find(|(name, _)| !used.contains(&**name))
+        else {
+            return Ok(());
+        };
+        let message = format!("no formula uses the parameter {}", quoted(name));
+        let used = Vec::from_iter(used).join(", ");
+        Err(Error::setting(&term.key, message)
+            .help(format!("remove it, or check its spelling; in use are: {used}")))
     }
 
     pub fn at(&self, processors: usize) -> Result<Values<'_>> {

@@ -100,6 +100,11 @@ impl Stage {
         })
     }
 
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let others = [&self.h, &self.read, &self.write, &self.repeat].into_iter().flatten();
+        self.work.iter().map(|(_, term)| term).chain(others)
+    }
+
     /// A stage that never runs has no other formula evaluated, so those may be undefined there.
     pub fn load(&self, values: &Values<'_>) -> Result<Load> {
         let repeat = self.repeat.as_ref().map_or(Ok(1), |term| repeats(term, values))?;
