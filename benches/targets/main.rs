@@ -1,6 +1,7 @@
 //! Every speed and memory target, timed as whole commands: `cargo bench [-- TOPIC...]`.
 
 mod harness;
+mod predict;
 mod psrs;
 mod uvfits;
 
@@ -13,6 +14,7 @@ type Topic = (&'static str, fn(&mut Bench));
 #[rustfmt::skip]
 const TOPICS: &[Topic] = &[
     ("psrs", psrs::run),
+    ("predict", predict::run),
     ("simgrid", psrs::beside_simgrid),
     ("uvfits", uvfits::run),
 ];
