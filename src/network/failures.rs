@@ -9,8 +9,10 @@ use crate::units::Seconds;
 
 /// One history of failures says little, so each superstep is charged its mean loss over many.
 const REPLAYS: u64 = 400;
+/// Once the histories have this many attempts at a stretch in all, their mean is steady.
+const ENOUGH: u64 = 2_000_000;
 /// A stretch between checkpoints that fails this often in a row is taken never to end.
-const HOPELESS: u32 = 20_000;
+const HOPELESS: u64 = 20_000;
 /// Keeps these draws apart from those of the noise.
 const STREAMS: u64 = 1 << 40;
 
@@ -24,30 +26,48 @@ pub(super) fn charge(
 ) -> Result<()> {
     let Some(mtbf) = placement.cluster.mtbf else { return Ok(()) };
     let mean_life = mtbf.0 / placement.layout.nodes() as f64;
-    let stretches = stretches(steps, timings);
-    for replay in 0..REPLAYS {
-        let mut generator = stream(seed, STREAMS + repeat * REPLAYS + replay);
-        let mut next_life = || -mean_life * libm::log(open_unit(&mut generator));
-        let mut life = next_life();
-        for Stretch { first, ends, restore } in &stretches {
-            let length = ends.last().copied().unwrap_or(0.0);
-            let (mut recovery, mut attempts) = (0.0, 0);
-            while life < recovery + length {
-                let progress = (life - recovery).max(0.0);
-                let struck =
-                    first + ends.partition_point(|&end| end <= progress).min(ends.len() - 1);
-                timings[struck].faults += life / REPLAYS as f64;
-                (recovery, life) = (placement.cluster.restart.0 + restore, next_life());
-                attempts += 1;
-                if attempts == HOPELESS {
-                    return Err(hopeless(mean_life, recovery + length));
-                }
-            }
-            timings[*first].faults += recovery / REPLAYS as f64;
-            life -= recovery + length;
-        }
+    let stretches = stretches(steps, timings, placement.cluster.restart.0);
+    let mut losses = vec![0.0; timings.len()];
+    let (mut replays, mut attempts) = (0, 0);
+    while replays < REPLAYS && attempts < ENOUGH {
+        let mut generator = stream(seed, STREAMS + repeat * REPLAYS + replays);
+        let lives = || -mean_life * libm::log(open_unit(&mut generator));
+        attempts += replay(&stretches, lives, &mut losses)
+            .map_err(|stretch| hopeless(mean_life, stretch.recovery + stretch.length()))?;
+        replays += 1;
     }
+    timings
+        .iter_mut()
+        .zip(losses)
+        .for_each(|(timing, lost)| timing.faults += lost / replays as f64);
     Ok(())
+}
+
+/// Plays one history, in which `next_life` gives the time from each failure to the next.
+///
+/// A node can also fail during a recovery. Returns the attempts made, or the stretch that never ends.
+fn replay<'a>(
+    stretches: &'a [Stretch],
+    mut next_life: impl FnMut() -> f64,
+    losses: &mut [f64],
+) -> Result<u64, &'a Stretch> {
+    let (mut life, mut attempts) = (next_life(), 0);
+    for stretch in stretches {
+        let (mut recovery, mut failures) = (0.0, 0);
+        while life < recovery + stretch.length() {
+            let survived = stretch.ends.partition_point(|&end| recovery + end <= life);
+            losses[stretch.first + survived] += life;
+            (recovery, life) = (stretch.recovery, next_life());
+            failures += 1;
+            if failures == HOPELESS {
+                return Err(stretch);
+            }
+        }
+        losses[stretch.first] += recovery;
+        life -= recovery + stretch.length();
+        attempts += failures + 1;
+    }
+    Ok(attempts)
 }
 
 /// The supersteps from one checkpoint to the end of the next.
@@ -55,19 +75,26 @@ struct Stretch {
     first: usize,
     /// When each ends, from the start of the first.
     ends: Vec<f64>,
-    /// The time to read the checkpoint that it starts from.
-    restore: f64,
+    /// The time to restart a node and to read the checkpoint that the stretch starts from.
+    recovery: f64,
 }
 
-fn stretches(steps: &[Step], timings: &[Timing]) -> Vec<Stretch> {
-    let mut stretches = vec![Stretch { first: 0, ends: Vec::new(), restore: 0.0 }];
-    for (index, (step, timing)) in steps.iter().zip(timings).enumerate() {
-        if let Some(Stretch { ends, .. }) = stretches.last_mut() {
-            ends.push(ends.last().unwrap_or(&0.0) + timing.total());
-        }
-        if step.role == Role::Checkpoint && index + 1 < steps.len() {
-            stretches.push(Stretch { first: index + 1, ends: Vec::new(), restore: timing.reread });
-        }
+impl Stretch {
+    fn length(&self) -> f64 {
+        self.ends.last().copied().unwrap_or(0.0)
+    }
+}
+
+fn stretches(steps: &[Step], timings: &[Timing], restart: f64) -> Vec<Stretch> {
+    let (mut stretches, mut first, mut reread) = (Vec::new(), 0, 0.0);
+    for steps in steps.split_inclusive(|step| step.role == Role::Checkpoint) {
+        let timings = &timings[first..first + steps.len()];
+        let ends = timings.iter().scan(0.0, |clock, timing| {
+            *clock += timing.total();
+            Some(*clock)
+        });
+        stretches.push(Stretch { first, ends: ends.collect(), recovery: restart + reread });
+        (first, reread) = (first + steps.len(), timings[steps.len() - 1].reread);
     }
     stretches
 }
@@ -82,4 +109,24 @@ fn hopeless(mean_life: f64, needed: f64) -> Error {
         ),
     )
     .help("take checkpoints more often, or use fewer or more reliable nodes")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_history_loses_what_a_hand_calculation_does() {
+        let stretches = [
+            Stretch { first: 0, ends: vec![2.0, 4.0], recovery: 1.0 },
+            Stretch { first: 2, ends: vec![3.0, 6.0], recovery: 2.0 },
+        ];
+        // The first failure comes 3 s in, in superstep 1. Then 1 + 4 s finish the first stretch,
+        // and 4 s more reach superstep 3. The third failure comes 1.5 s into the recovery.
+        let mut lives = [3.0, 9.0, 1.5, 100.0].into_iter();
+        let mut losses = [0.0; 4];
+        let attempts = replay(&stretches, || lives.next().unwrap(), &mut losses);
+        assert_eq!(attempts.ok(), Some(5));
+        assert_eq!(losses, [1.0, 3.0, 1.5 + 2.0, 4.0]);
+    }
 }
