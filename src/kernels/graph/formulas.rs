@@ -25,18 +25,18 @@ fn mail(wave: Wave, input: &Input, options: &Options, restless: bool, p: f64) ->
     let scattered = (p - 1.0) / p;
     // On a grid a vertex hears from all its neighbours, or in a search from those on one side.
     let heard = (edges / n / if restless { 1.0 } else { 2.0 }).max(1.0);
-    let (kept, cut) = match (forecast::grid(input), options.partition) {
+    let kept = match (forecast::grid(input), options.partition) {
         (Some(grid), Partition::Range) => {
             let borders = f64::from(grid.width) * (p - 1.0).min(2.0);
             let cut = (borders * p / edges.max(1.0)).min(scattered);
             let sent = written * if options.combiner { cut + (1.0 - cut) / heard } else { 1.0 };
             return Mail { written, sent, crossing: written * cut };
         }
-        (Some(_), _) => (written / heard * p * (1.0 - libm::pow(scattered, heard)), scattered),
-        (None, _) => (-n * libm::expm1(-written / n), scattered),
+        (Some(_), _) => written / heard * p * (1.0 - libm::pow(scattered, heard)),
+        (None, _) => -n * libm::expm1(-written / n),
     };
     let sent = if options.combiner { kept } else { written };
-    Mail { written, sent, crossing: sent * cut }
+    Mail { written, sent, crossing: sent * scattered }
 }
 
 /// The supersteps of `P` if the `forecast` comes true and no node fails.

@@ -48,13 +48,26 @@ impl fmt::Display for Id {
 #[derive(Default)]
 pub(super) struct Listing {
     numbers: HashMap<Id, u32>,
+    names: usize,
     pub edges: Vec<(u32, u32, f64)>,
 }
 
 impl Listing {
     pub fn vertex(&mut self, id: Id) -> u32 {
         let next = self.numbers.len() as u32;
-        *self.numbers.entry(id).or_insert(next)
+        *self.numbers.entry(id).or_insert_with_key(|id| {
+            self.names += usize::from(matches!(id, Id::Name(_)));
+            next
+        })
+    }
+
+    pub fn vertices(&self) -> usize {
+        self.numbers.len()
+    }
+
+    /// How many of the vertices have a name rather than a number.
+    pub fn names(&self) -> usize {
+        self.names
     }
 
     /// The ids in ascending order, and the edges between their positions.

@@ -32,7 +32,7 @@ pub(super) struct GraphKernel<A> {
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Digest {
     /// Of this processor's vertices, in their order.
-    values: Vec<f64>,
+    pub values: Vec<f64>,
     /// The edges that leave them.
     edges: u64,
     supersteps: u64,
@@ -46,7 +46,7 @@ impl<A: Algorithm> GraphKernel<A> {
     }
 
     /// The values of all vertices, in their order.
-    fn values(&self, digests: &[Digest]) -> Result<Vec<f64>> {
+    pub fn values(&self, digests: &[Digest]) -> Result<Vec<f64>> {
         let mut values = vec![f64::NAN; self.input.vertices() as usize];
         for (processor, digest) in (0..).zip(digests) {
             let owned = self.owners(digests.len()).owned_by(processor);

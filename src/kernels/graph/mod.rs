@@ -13,6 +13,8 @@ mod read;
 mod settings;
 mod sssp;
 mod summary;
+#[cfg(test)]
+mod tests;
 
 use kernel::GraphKernel;
 use settings::Settings;

@@ -106,9 +106,8 @@ impl Algorithm for PageRank {
             return findings;
         }
         findings.note(format!(
-            "PageRank has not converged: it stopped at the cap of {} iterations, before the ranks changed by less than {:e}. `iterations` sets the cap.",
-            grouped(self.iterations),
-            self.tolerance
+            "PageRank stopped at the cap of {} iterations, before it had converged; `iterations` and `tolerance` decide when it stops.",
+            grouped(self.iterations)
         ))
     }
 }

@@ -160,20 +160,29 @@ fn read_weight(cell: &str) -> Result<f64> {
 fn adjacency(text: &str, path: &Path) -> Result<Listing> {
     let tabs = text.contains('\t').then_some('\t');
     let delimiter = tabs.or_else(|| content(text).find_map(|(_, line)| delimiter(line)));
-    let (mut listing, mut cells) = (Listing::default(), Vec::new());
+    let (mut listing, mut cells, mut first_name) = (Listing::default(), Vec::new(), None);
     for (number, line) in content(text) {
         // Numbers have no spaces in them, whatever else separates them.
         let numeric = !line.contains(char::is_alphabetic) && delimiter == tabs;
         split(line, delimiter.filter(|_| !numeric), &mut cells);
         add_row(&mut listing, &cells).map_err(|error| error.at_line(path, number))?;
+        first_name = first_name.or((listing.names() > 0).then_some((number, line)));
     }
-    Ok(listing)
+    // A title or a slip among numbers must not become a vertex.
+    match first_name.filter(|_| 2 * listing.names() <= listing.vertices()) {
+        None => Ok(listing),
+        Some((number, line)) => {
+            Err(Error::input(format!("{} has a name, but most vertices are numbers", quoted(line)))
+                .at_line(path, number)
+                .help("write a whole number, or start a title with `#`"))
+        }
+    }
 }
 
 fn add_row(listing: &mut Listing, cells: &[&str]) -> Result<()> {
     let vertex = |listing: &mut Listing, cell: &str| {
         let is_name = cell.contains(char::is_alphabetic);
-        let id = if is_name { Id::number_or_name(cell) } else { Id::number(cell)? };
+        let id = if is_name { Id::Name(cell.into()) } else { Id::number(cell)? };
         Ok(listing.vertex(id))
     };
     let Some((first, neighbours)) = cells.split_first() else { return Ok(()) };
@@ -252,6 +261,7 @@ mod tests {
             ("from,to,weight\n1,2,-1", None, 2, "negative"),
             ("%%MatrixMarket matrix\n3 3 1\n1 2 1", None, 1, "Matrix Market"),
             ("1\t2\n2\t3:-1", Some(Format::Adjacency), 2, "negative"),
+            ("1\t2\n2\tn/a", Some(Format::Adjacency), 2, "most vertices are numbers"),
             ("1\t2:x", Some(Format::Adjacency), 1, "`x` is not a number"),
         ] {
             let message = read(text, format).unwrap_err().to_string();

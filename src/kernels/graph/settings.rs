@@ -13,7 +13,7 @@ use crate::limits;
 use crate::units::grouped;
 
 /// A graph program in the style of Pregel and Hama.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Settings {
     /// How many vertices to generate.
@@ -53,7 +53,7 @@ pub(crate) struct Settings {
 }
 
 /// A vertex as a scenario names it.
-#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "give a vertex's id: a whole number, or a name in quotes")]
 pub(crate) enum Source {
     Number(i64),

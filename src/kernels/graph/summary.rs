@@ -39,14 +39,18 @@ pub(super) fn of(results: &Results, computing: &str) -> Findings {
 /// Each superstep of the vertices, with the barriers and checkpoints that follow it.
 fn cost_per_superstep(run: &Run, computing: &str) -> Chart {
     let ran: Vec<&Superstep> = run.supersteps.iter().filter(|step| step.count > 0).collect();
-    let mut rounds = Vec::new();
-    let mut start = 0.0;
-    for rows in ran.chunk_by(|_, next| next.name != computing) {
-        let count = rows[0].count as f64;
-        let measured: Terms = rows.iter().map(|row| row.measured).sum();
-        let predicted: f64 = rows.iter().map(|row| row.predicted_s).sum();
-        rounds.push((start, measured.times(1.0 / count), predicted / count));
-        start += count;
+    let (mut rounds, mut start, mut rest) = (Vec::new(), 0.0, &ran[..]);
+    while !rest.is_empty() {
+        // A round ends where a name comes again, also in a long run whose rows are sums.
+        let again = |&at: &usize| rest[..at].iter().any(|row| row.name == rest[at].name);
+        let (rows, later) = rest.split_at((1..rest.len()).find(again).unwrap_or(rest.len()));
+        if let Some(count) = rows.iter().find(|row| row.name == computing).map(|row| row.count) {
+            let measured: Terms = rows.iter().map(|row| row.measured).sum();
+            let predicted: f64 = rows.iter().map(|row| row.predicted_s).sum();
+            rounds.push((start, measured.times(1.0 / count as f64), predicted / count as f64));
+            start += count as f64;
+        }
+        rest = later;
     }
     let line = |label: &str, colour, stroke, value: &dyn Fn(&Terms, f64) -> f64| {
         let points = rounds.iter().map(|(at, terms, predicted)| (*at, value(terms, *predicted)));
