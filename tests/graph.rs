@@ -140,6 +140,16 @@ fn the_formulas_hold_where_their_assumptions_do() {
 }
 
 #[test]
+fn a_prediction_alone_says_what_it_assumes() {
+    let grid = "name = 'bfs'\nshape = 'grid'\nvertices = 1_000_000_000\nwidth = 1000";
+    let answer = Folder::new().write("s.toml", scenario(8, grid, "")).ok(&["predict", "s.toml"]);
+    assert_mentions(&answer, &["assumes 1,000,999 levels"]);
+    let path = "name = 'bfs'\ndegree = 1\nvertices = 4_000_000_000";
+    let answer = Folder::new().write("s.toml", scenario(8, path, "")).ok(&["predict", "s.toml"]);
+    assert_mentions(&answer, &["assumes 79,266 levels"]);
+}
+
+#[test]
 fn barriers_dominate_on_a_long_grid() {
     let (folder, results) = example("bfs-grid", &["processors=16"]);
     for run in runs(&results) {
@@ -148,6 +158,7 @@ fn barriers_dominate_on_a_long_grid() {
         assert_eq!(named(run, "level").len(), 2010);
         assert_eq!(run["gap"]["steps"], 0.0);
     }
+    assert_mentions(&results["verdict"].to_string(), &["goes to barriers (L)"]);
     assert_mentions(&folder.read("reports/s/cost-per-superstep.svg"), &["barriers (L)"]);
 }
 

@@ -6,6 +6,7 @@ use super::input::Input;
 use crate::bsp::vertex::{Adjacency, Program};
 use crate::error::{Error, Result};
 use crate::results::Findings;
+use crate::trace::Operation;
 
 /// A vertex program with its sequential rival and its forecast.
 pub(super) trait Algorithm: Program + Send + Sync + 'static {
@@ -46,8 +47,7 @@ pub(super) trait Algorithm: Program + Send + Sync + 'static {
 /// What a sequential program finds, and the operations that it took.
 pub(super) struct Solution {
     pub values: Vec<f64>,
-    pub visits: u64,
-    pub comparisons: u64,
+    pub operations: Vec<(Operation, u64)>,
 }
 
 /// Refuses `found` if it is further than `leeway` from `expected`, naming the worst vertex.

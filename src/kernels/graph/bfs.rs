@@ -5,6 +5,7 @@ use super::algorithm::{Algorithm, Solution};
 use super::forecast::Forecast;
 use super::input::Input;
 use crate::bsp::vertex::{Adjacency, Graph, Program, Vertex};
+use crate::trace::Operation;
 
 pub(super) const UNREACHED: u32 = u32::MAX;
 
@@ -46,7 +47,8 @@ impl Algorithm for Bfs {
 
     fn sequential(&self, graph: &Adjacency) -> Solution {
         let (levels, visits) = levels(graph, self.source);
-        Solution { values: levels.into_iter().map(Self::number).collect(), visits, comparisons: 0 }
+        let values = levels.into_iter().map(Self::number).collect();
+        Solution { values, operations: vec![(Operation::Edge, visits)] }
     }
 
     fn forecast(&self, input: &Input) -> Forecast {

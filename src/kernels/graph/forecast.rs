@@ -3,6 +3,7 @@
 use super::generate::{Generated, Shape};
 use super::input::Input;
 use crate::bsp::vertex::Graph;
+use crate::trace::Operation;
 use crate::units::{grouped, significant};
 
 /// Supersteps in a row that are alike.
@@ -19,8 +20,7 @@ pub(super) struct Forecast {
     /// Whether vertices stay awake between supersteps.
     pub restless: bool,
     /// The operations of the sequential program.
-    pub visits: f64,
-    pub comparisons: f64,
+    pub sequential: Vec<(Operation, f64)>,
     /// Completes "The prediction assumes".
     pub assumption: String,
 }
@@ -58,8 +58,11 @@ impl Forecast {
         waves.push(Wave { supersteps: 1, computing: (last * degree).min(n), sending: 0.0 });
         let assumption =
             format!("{} levels, {manner}, each spread evenly over the processors", grouped(levels));
-        let search = Self { waves, restless: false, visits: 0.0, comparisons: 0.0, assumption };
-        Self { visits: n + search.senders() * (1.0 + degree), ..search }
+        let search = Self { waves, restless: false, sequential: Vec::new(), assumption };
+        Self {
+            sequential: vec![(Operation::Edge, n + search.senders() * (1.0 + degree))],
+            ..search
+        }
     }
 
     /// All vertices at work until a change that shrinks by a fixed factor is below `tolerance`.
@@ -73,6 +76,7 @@ impl Forecast {
         };
         let needed = (libm::log(tolerance) / libm::log(factor)).ceil();
         let iterations = if tolerance > 0.0 { (needed as u64).clamp(1, cap) } else { cap };
+        let visits = iterations as f64 * n;
         let why = match iterations == cap {
             true => "the cap".to_owned(),
             false => format!("each shrinking the change to {} ({reason})", significant(factor)),
@@ -80,8 +84,7 @@ impl Forecast {
         Self {
             waves: vec![Wave { supersteps: iterations + 1, computing: n, sending: n }],
             restless: true,
-            visits: iterations as f64 * n * (1.0 + degree),
-            comparisons: 0.0,
+            sequential: vec![(Operation::Edge, visits), (Operation::Flop, visits * degree)],
             assumption: format!(
                 "{} iterations, {why}, and edges spread evenly over the processors",
                 grouped(iterations)
@@ -108,6 +111,11 @@ impl Forecast {
 /// 1 − exp(−f · degree / n).
 fn random_levels(first: Wave, degree: f64) -> Vec<Wave> {
     let n = first.computing;
+    if (degree - 1.0).abs() < 1e-3 {
+        // With one edge each there is one path, which meets itself after √(πn/2) steps.
+        let supersteps = ((std::f64::consts::FRAC_PI_2 * n).sqrt() as u64).saturating_sub(1);
+        return vec![first, Wave { supersteps, computing: 1.0, sending: 1.0 }];
+    }
     let (mut waves, mut unreached, mut level) = (vec![first], n - 1.0, 1.0);
     loop {
         let hit = -libm::expm1(-level * degree / n);

@@ -15,7 +15,6 @@ use crate::error::{Error, Result};
 use crate::files;
 use crate::kernels::{BuiltIn, Context, Kernel};
 use crate::results::{Findings, Results};
-use crate::trace::Operation;
 use crate::units::{Bytes, grouped};
 
 const PROBE_VERTICES: u64 = 1 << 16;
@@ -67,7 +66,6 @@ impl<A: Algorithm> GraphKernel<A> {
     }
 
     fn notes(&self, first: &Digest) -> Vec<String> {
-        let assumption = self.algorithm.forecast(&self.input).assumption;
         let weights = match &self.input {
             Input::Read(file) if file.weighted && !A::WEIGHTED => {
                 Some(format!("{} takes no account of the file's weights.", A::NAME))
@@ -82,8 +80,7 @@ impl<A: Algorithm> GraphKernel<A> {
             Some(from) => format!("A node failed in superstep {at}, and all went back to the checkpoint before superstep {from}."),
             None => format!("No node failed: `fail_at` is {at}, but the job ends after {} supersteps.", grouped(first.supersteps)),
         });
-        let prediction = format!("The prediction assumes {assumption}.");
-        [Some(prediction), weights, failure].into_iter().flatten().collect()
+        [self.assumption(), weights, failure].into_iter().flatten().collect()
     }
 }
 
@@ -116,8 +113,7 @@ impl<A: Algorithm> Kernel for GraphKernel<A> {
         let rows = bsp.off_clock(|| self.input.rows());
         bsp.superstep(A::SUPERSTEP);
         let solution = self.algorithm.sequential(&rows);
-        bsp.count(Operation::Edge, solution.visits);
-        bsp.count(Operation::Compare, solution.comparisons);
+        solution.operations.iter().for_each(|&(operation, times)| bsp.count(operation, times));
         bsp.off_clock(move || drop(rows));
         Ok(Digest { values: solution.values, ..Digest::default() })
     }
@@ -148,9 +144,9 @@ impl<A: Algorithm> Kernel for GraphKernel<A> {
     }
 
     fn sequential_formulas(&self) -> Result<Vec<Formula>> {
-        let forecast = self.algorithm.forecast(&self.input);
-        let visits = Formula::new(A::SUPERSTEP).count(Operation::Edge, forecast.visits);
-        Ok(vec![visits.count(Operation::Compare, forecast.comparisons)])
+        let operations = self.algorithm.forecast(&self.input).sequential.into_iter();
+        let add = |formula: Formula, (operation, times)| formula.count(operation, times);
+        Ok(vec![operations.fold(Formula::new(A::SUPERSTEP), add)])
     }
 
     fn probe(&self) -> Option<Self> {
@@ -172,13 +168,13 @@ impl<A: Algorithm> Kernel for GraphKernel<A> {
         let messages = if self.options.bundling == Bundling::None { mail } else { mail.min(p * p) };
         // Mail is in two posts and an inbox, perhaps in a checkpoint, and twice more while sorted.
         let copies = 3.0 + f64::from(self.options.checkpoint_every > 0) + 2.0 / p;
-        let trace = 24.0 * mail.min(p * p) * if forecast.restless { 1.0 } else { 4.0 };
+        // The trace keeps identical supersteps once.
+        let distinct = if forecast.restless { 1.0 } else { forecast.supersteps() as f64 };
+        let flows = edges.min(distinct * mail.min(p * p));
+        let (per_vertex, per_edge) = (80.0, if A::WEIGHTED { 12.0 } else { 4.0 });
+        let per_letter = copies * size_of::<Letter<A::Message>>() as f64;
         Bytes(
-            80.0 * n
-                + edges * if A::WEIGHTED { 12.0 } else { 4.0 }
-                + copies * mail * size_of::<Letter<A::Message>>() as f64
-                + 100.0 * messages
-                + trace,
+            per_vertex * n + per_edge * edges + per_letter * mail + 100.0 * messages + 24.0 * flows,
         )
     }
 
@@ -199,6 +195,10 @@ impl<A: Algorithm> BuiltIn for GraphKernel<A> {
     /// No shortest path has n edges. Each superstep has up to three barriers, and may run twice.
     fn most_supersteps(&self) -> u64 {
         6 * (self.options.cap.unwrap_or(self.input.vertices().into()) + 3)
+    }
+
+    fn assumption(&self) -> Option<String> {
+        Some(format!("The prediction assumes {}.", self.algorithm.forecast(&self.input).assumption))
     }
 
     fn summary(results: &Results) -> Findings {

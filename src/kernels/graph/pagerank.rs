@@ -6,6 +6,7 @@ use super::forecast::Forecast;
 use super::input::Input;
 use crate::bsp::vertex::{Adjacency, Aggregator, Graph, Program, Vertex};
 use crate::results::Findings;
+use crate::trace::Operation;
 use crate::units::grouped;
 
 /// The aggregators: how far the ranks moved, and the rank of the vertices that have no edges.
@@ -68,7 +69,7 @@ impl Algorithm for PageRank {
     fn sequential(&self, graph: &Adjacency) -> Solution {
         let mut ranks = vec![1.0 / self.vertices; graph.vertices() as usize];
         let mut inflow = vec![0.0; ranks.len()];
-        let mut visits = 0;
+        let (mut visits, mut additions) = (0, 0);
         for _ in 0..self.iterations {
             let mut dangling = 0.0;
             for (vertex, rank) in (0..).zip(&ranks) {
@@ -76,7 +77,7 @@ impl Algorithm for PageRank {
                 let part = rank / neighbours.len() as f64;
                 neighbours.iter().for_each(|&to| inflow[to as usize] += part);
                 dangling += if neighbours.is_empty() { *rank } else { 0.0 };
-                visits += 1 + neighbours.len() as u64;
+                (visits, additions) = (visits + 1, additions + neighbours.len() as u64);
             }
             let (floor, mut change) =
                 ((1.0 - self.damping * (1.0 - dangling)) / self.vertices, 0.0);
@@ -88,7 +89,9 @@ impl Algorithm for PageRank {
                 break;
             }
         }
-        Solution { values: ranks, visits, comparisons: 0 }
+        // An edge is one addition in a loop with no branch, far cheaper than a visit in a search.
+        let operations = vec![(Operation::Edge, visits), (Operation::Flop, additions)];
+        Solution { values: ranks, operations }
     }
 
     fn forecast(&self, input: &Input) -> Forecast {

@@ -8,6 +8,7 @@ use super::algorithm::{Algorithm, Solution};
 use super::forecast::Forecast;
 use super::input::Input;
 use crate::bsp::vertex::{Adjacency, Graph, Program, Vertex};
+use crate::trace::Operation;
 
 pub(super) struct Sssp {
     source: u32,
@@ -70,13 +71,14 @@ impl Algorithm for Sssp {
                 }
             }
         }
-        Solution { values, visits, comparisons }
+        let operations = vec![(Operation::Edge, visits), (Operation::Compare, comparisons)];
+        Solution { values, operations }
     }
 
     fn forecast(&self, input: &Input) -> Forecast {
         let mut forecast = Forecast::search(input, self.source);
-        let reached = forecast.senders();
-        forecast.comparisons = reached * libm::log2(forecast.widest().max(1.0));
+        let comparisons = forecast.senders() * libm::log2(forecast.widest().max(1.0));
+        forecast.sequential.push((Operation::Compare, comparisons));
         forecast.assumption += ", and that the first path to reach a vertex is its shortest";
         forecast
     }
