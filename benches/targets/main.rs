@@ -1,5 +1,6 @@
 //! Every speed and memory target, timed as whole commands: `cargo bench [-- TOPIC...]`.
 
+mod graph;
 mod harness;
 mod predict;
 mod psrs;
@@ -17,6 +18,7 @@ const TOPICS: &[Topic] = &[
     ("predict", predict::run),
     ("simgrid", psrs::beside_simgrid),
     ("uvfits", uvfits::run),
+    ("graph", graph::run),
 ];
 
 fn main() -> ExitCode {

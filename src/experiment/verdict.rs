@@ -67,6 +67,9 @@ pub(super) fn of_results(results: &Results) -> Vec<String> {
                 Seconds(saved),
                 Seconds(seconds)
             ),
+            false if seconds > -saved => {
+                format!("sharing the work saves nothing and {} goes to {term}", Seconds(seconds))
+            }
             false => format!(
                 "the work itself grows from {} to {}",
                 Seconds(worst.measured_baseline_s),

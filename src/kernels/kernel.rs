@@ -119,6 +119,11 @@ pub(crate) trait BuiltIn: Kernel<Settings: schemars::JsonSchema> {
         0
     }
 
+    /// A sentence on what the formulas take for granted, where the run depends on the data.
+    fn assumption(&self) -> Option<String> {
+        None
+    }
+
     /// The facts that follow from a run's own `facts` and its time, measured or real.
     fn rates(_facts: &Facts, _seconds: f64) -> Findings {
         Findings::new()

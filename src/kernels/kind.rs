@@ -37,6 +37,7 @@ pub(crate) struct Loaded {
     /// See the methods of `BuiltIn` with these names.
     pub processors: Option<usize>,
     pub most_supersteps: u64,
+    pub assumption: Option<String>,
 }
 
 impl Kind {
@@ -55,6 +56,7 @@ impl Kind {
                     kernel: Box::new(open::<K>(keys, context)?),
                     processors: None,
                     most_supersteps: 0,
+                    assumption: None,
                 })
             },
             rates: |_, _| Findings::new(),
@@ -73,6 +75,7 @@ impl Kind {
                 Ok(Loaded {
                     processors: kernel.processors(),
                     most_supersteps: kernel.most_supersteps(),
+                    assumption: kernel.assumption(),
                     kernel: Box::new(kernel),
                 })
             },

@@ -26,6 +26,7 @@ struct Part {
     runs: Vec<PredictedRun>,
     outlook: Outlook,
     note: Option<String>,
+    assumption: Option<String>,
 }
 
 /// Predicts every point of `scenario`. `efficiency` is the share that scaling is held to.
@@ -46,6 +47,7 @@ pub(crate) fn forecast(scenario: &Scenario, efficiency: f64) -> Result<Forecast>
         runs: Vec::new(),
         outlooks: Vec::new(),
     };
+    forecast.notes.extend(parts[0].assumption.clone());
     forecast.notes.extend(left_out(&scenario.points));
     for part in parts {
         forecast.runs.extend(part.runs);
@@ -106,7 +108,7 @@ fn part(
     let note = survey.refusal.map(|error| {
         format!("The search leaves out counts that have no prediction: {}.", error.message())
     });
-    Ok(Part { runs, outlook, note })
+    Ok(Part { runs, outlook, note, assumption: loaded.assumption.clone() })
 }
 
 /// What the scenario asks for that formulas cannot give.
