@@ -1,0 +1,9 @@
+send((pid - 1) % nprocs, input)
+send((pid + 1) % nprocs, input)
+sync()
+
+local sum = 0
+for _, message in ipairs(messages()) do
+  sum = sum + message.data
+end
+return sum

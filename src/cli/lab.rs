@@ -1,0 +1,268 @@
+//! `superstep lab`: exercises that check themselves.
+
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::terminal::{self, Progress, argument};
+use crate::error::{Error, Result, quoted};
+use crate::kernels::Kind;
+use crate::lab::grading::{self, Class, Limits};
+use crate::lab::{self, Edition, Lab, Work};
+use crate::report::table::{grid, paragraph, printable};
+use crate::results::Run;
+use crate::units::{Bytes, Seconds, grouped};
+
+/// Work through a course of labs that check themselves, or grade one
+#[derive(clap::Args)]
+#[command(after_help = "Start with:\n  superstep lab list\n  superstep lab start 1-sync lab1")]
+pub(super) struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// List the built-in labs
+    List,
+    /// Write a lab's handout and starter files into a folder, never over existing work
+    Start(Fresh),
+    /// Check the work in a folder; the status is 1 until every task passes
+    Check(Started),
+    /// Show a hint; each level tells more
+    Hint {
+        #[command(flatten)]
+        started: Started,
+        /// A task's name or number [default: the first that does not pass]
+        task: Option<String>,
+        /// How many of its hints to show
+        #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..))]
+        level: u8,
+    },
+    /// Time your program on the lab's hidden machine
+    Measure {
+        #[command(flatten)]
+        started: Started,
+        /// Give the script a parameter, such as words=1000
+        #[arg(long, value_name = "NAME=VALUE")]
+        set: Vec<String>,
+    },
+    /// For teachers: write a student's solution, from a lab folder that has one
+    Solve(Fresh),
+    /// For teachers: grade folders and zips
+    Grade(Grade),
+    /// What `grade` runs in each child process
+    #[command(hide = true)]
+    Judge { lab: PathBuf, dir: PathBuf, task: String },
+}
+
+#[derive(clap::Args)]
+struct Fresh {
+    /// A name or number from `lab list`, or a lab's folder
+    name: PathBuf,
+    /// The folder to work in
+    dir: PathBuf,
+    /// Your student id, which gives you numbers of your own
+    #[arg(long, value_name = "ID")]
+    student: Option<String>,
+}
+
+#[derive(clap::Args)]
+struct Started {
+    /// The folder that `lab start` wrote
+    #[arg(default_value = ".")]
+    dir: PathBuf,
+    /// The lab's name or folder [default: the one that the work was started from]
+    #[arg(long)]
+    lab: Option<PathBuf>,
+}
+
+#[derive(clap::Args)]
+struct Grade {
+    /// Students' folders and zips, or folders that hold them
+    #[arg(required = true, value_name = "DIR")]
+    submissions: Vec<PathBuf>,
+    /// The lab's name or folder [default: the built-in one that most submissions name]
+    #[arg(long)]
+    lab: Option<PathBuf>,
+    /// A CSV file with a column `id` and, if you like, `name`
+    #[arg(long, value_name = "FILE")]
+    roster: Option<PathBuf>,
+    /// The folder to write to
+    #[arg(long, value_name = "DIR", default_value = "grades")]
+    out: PathBuf,
+    /// The time that checking one task may take
+    #[arg(long, value_name = "TIME", default_value = "10s")]
+    time_limit: Seconds,
+    /// The memory that checking one task may take
+    #[arg(long, value_name = "SIZE", default_value = "1GB")]
+    memory_limit: Bytes,
+}
+
+pub(super) fn run(args: Args, kinds: &[Kind]) -> Result<()> {
+    match args.action {
+        Action::List => list(),
+        Action::Start(fresh) => fresh.write(kinds, lab::start),
+        Action::Solve(fresh) => fresh.write(kinds, lab::solve),
+        Action::Check(started) => started.with(kinds, check),
+        Action::Hint { mut started, mut task, level } => {
+            // Inside the folder, `lab hint 2` means the task.
+            if task.is_none() && !started.dir.exists() && Work::open(Path::new(".")).is_ok() {
+                task = Some(std::mem::replace(&mut started.dir, ".".into()).display().to_string());
+            }
+            started.with(kinds, |edition, work| hint(edition, work, task.as_deref(), level.into()))
+        }
+        Action::Measure { started, set } => {
+            started.with(kinds, |edition, work| measure(edition, work, &set))
+        }
+        Action::Grade(args) => grade(&args),
+        Action::Judge { lab, dir, task } => {
+            let verdict = Started { dir, lab: Some(lab) }
+                .with(kinds, |edition, work| lab::judge(edition, work, edition.lab.task(&task)?));
+            terminal::print(crate::report::json(&verdict))
+        }
+    }
+}
+
+fn list() -> Result<()> {
+    let line = |lab: &Lab| {
+        format!("{:<16} {} ({} minutes)\n", lab.name, lab.definition.title, lab.definition.minutes)
+    };
+    terminal::print(Lab::all_built_in()?.iter().map(line).collect::<String>())?;
+    terminal::tell("\nNext: superstep lab start 1-sync lab1 --student YOUR-ID");
+    Ok(())
+}
+
+impl Fresh {
+    fn write(
+        self,
+        kinds: &[Kind],
+        write: fn(&Edition<'_>, &Path) -> Result<Vec<String>>,
+    ) -> Result<()> {
+        let lab = Lab::open(&self.name)?;
+        let student = self.student.unwrap_or_default();
+        if student.contains(|c: char| c.is_control() || "\"“”`".contains(c))
+            || student.trim_matches('\'') != student
+        {
+            return Err(Error::input(format!("{} cannot be a student id", quoted(&student)))
+                .help("leave out the quotes and line breaks"));
+        }
+        let names = write(&Edition::new(&lab, &student, kinds), &self.dir)?;
+        terminal::print(printable(&format!("{}: {}", lab.name, lab.definition.title)) + "\n")?;
+        if student.trim().is_empty() {
+            terminal::tell("note: for work that will be graded, start with --student ID");
+        }
+        let next = format!(
+            "read {}, then: superstep lab check {}",
+            self.dir.join("handout.md").display(),
+            argument(&self.dir)
+        );
+        terminal::close(
+            &format!("{}: {}", self.dir.join("").display(), names.join(", ")),
+            &next,
+            false,
+        )
+    }
+}
+
+impl Started {
+    fn with<R>(
+        self,
+        kinds: &[Kind],
+        action: impl FnOnce(&Edition<'_>, &Work) -> Result<R>,
+    ) -> Result<R> {
+        let work = Work::open(&self.dir)?;
+        let lab = self.lab.as_deref().map_or_else(|| work.lab(), Lab::open)?;
+        action(&Edition::new(&lab, work.student(), kinds), &work)
+    }
+}
+
+fn check(edition: &Edition<'_>, work: &Work) -> Result<()> {
+    let tasks = edition.lab.tasks();
+    work.warnings(edition.lab)
+        .iter()
+        .for_each(|warning| terminal::tell(format_args!("warning: {warning}")));
+    let verdicts = (0..tasks.len()).map(|task| lab::judge(edition, work, task));
+    let verdicts = verdicts.collect::<Result<Vec<_>>>()?;
+    terminal::print(lab::report(edition, &verdicts))?;
+    match verdicts.iter().position(lab::Verdict::is_open) {
+        None => {
+            terminal::print("Next: hand in the folder, or pick another from `superstep lab list`\n")
+        }
+        Some(first) => Err(Error::failed("the lab is not finished yet").help(format!(
+            "go on with task {}; if you are stuck: superstep lab hint {} {}",
+            first + 1,
+            argument(&work.folder),
+            tasks[first].name
+        ))),
+    }
+}
+
+fn hint(edition: &Edition<'_>, work: &Work, task: Option<&str>, level: usize) -> Result<()> {
+    let tasks = edition.lab.tasks();
+    let open = |at| lab::judge(edition, work, at).map(|it| it.is_open().then_some(at)).transpose();
+    let found = task.map(|name| edition.lab.task(name)).or_else(|| (0..tasks.len()).find_map(open));
+    let Some(at) = found.transpose()? else {
+        return terminal::print("Every task passes. Name one to see its hints all the same.\n");
+    };
+    let lab::Task { name, title, hints, .. } = &tasks[at];
+    let mut text = paragraph(&format!("Task {}, {name}: {}", at + 1, edition.fill(title)?));
+    for (hint, number) in hints.iter().take(level).zip(1..) {
+        text += "\n";
+        text += &paragraph(&format!("Hint {number} of {}: {}", hints.len(), edition.fill(hint)?));
+    }
+    let folder = argument(&work.folder);
+    terminal::print(match level < hints.len() {
+        true => format!(
+            "{text}\nNext, if you need more: superstep lab hint {folder} {name} --level {}\n",
+            level + 1
+        ),
+        false => format!("{text}\nThere are no more hints.\nNext: superstep lab check {folder}\n"),
+    })
+}
+
+/// Shows what a stopwatch and the program itself could tell, and nothing of the machine.
+fn measure(edition: &Edition<'_>, work: &Work, sets: &[String]) -> Result<()> {
+    if let Some(set) = sets.iter().find(|set| !set.contains('=')) {
+        return Err(Error::input(format!("{} is not NAME=VALUE", quoted(set)))
+            .help("for example: --set words=1000"));
+    }
+    let row = |run: &Run| {
+        let sum = |part: fn(&crate::results::Superstep) -> u64| {
+            grouped(run.supersteps.iter().map(part).sum::<u64>())
+        };
+        let time = format!("{:.1} µs", 1e6 * run.measured_s);
+        vec![
+            grouped(run.processors),
+            sum(|step| step.count),
+            sum(|step| step.h_bytes) + " B",
+            sum(|step| step.messages),
+            time,
+        ]
+    };
+    let header =
+        ["p", "supersteps", "sum of h", "all messages", "total time"].map(String::from).to_vec();
+    let table = grid(header, lab::measure(edition, work, sets)?.iter().map(row), 0);
+    terminal::print(table + "\nCounted clock. Next: change one thing, and measure again\n")
+}
+
+fn grade(args: &Grade) -> Result<()> {
+    let class = Class {
+        paths: &args.submissions,
+        lab: args.lab.as_deref(),
+        roster: args.roster.as_deref(),
+        out: &args.out,
+        limits: Limits { time: args.time_limit, memory: args.memory_limit },
+    };
+    let (bar, done) = (Progress::new(), AtomicUsize::new(1));
+    let progress = |total| bar.show(done.fetch_add(1, Ordering::Relaxed), total, "grading");
+    let gradebook = grading::grade(&class, &progress)?;
+    drop(bar);
+    gradebook.write(&args.out)?;
+    terminal::print(gradebook.table())?;
+    let wrote = format!("{}: grades.csv, explanations.txt, feedback/", args.out.join("").display());
+    terminal::close(
+        &wrote,
+        "look into each status that is not ok, and read the explanations",
+        false,
+    )
+}

@@ -1,0 +1,110 @@
+//! Judges a student's work, task by task. An `Err` is the lab's fault, never the student's.
+
+mod formula;
+mod number;
+mod run;
+
+use serde::{Deserialize, Serialize};
+
+pub(crate) use run::measure;
+
+use super::answers::ANSWERS;
+use super::definition::{ChoiceTask, Kind};
+use super::figures::Figures;
+use super::{Edition, Lab, Work};
+use crate::error::{Error, Result, quoted};
+use crate::report::table::{paragraph, printable};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Verdict {
+    Passed,
+    /// With what is off, but not the answer.
+    Failed(String),
+    Unanswered,
+    /// An explanation for the teacher, which may be empty.
+    Written(String),
+}
+
+impl Verdict {
+    fn advise(advice: &str) -> Self {
+        Self::Failed(paragraph(advice))
+    }
+
+    /// For an error in the student's own file.
+    fn blame(error: &Error) -> Self {
+        Self::Failed(error.to_string())
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self, Self::Failed(_) | Self::Unanswered)
+    }
+}
+
+pub(crate) fn judge(edition: &Edition<'_>, work: &Work, task: usize) -> Result<Verdict> {
+    let given = work.answers(edition.lab).given.swap_remove(task);
+    let verdict = match (&edition.lab.tasks()[task].kind, given.as_slice()) {
+        (Kind::Run(task), _) => run::judge(edition, task, work),
+        (Kind::Text, lines) => {
+            let lines: Vec<String> = lines.iter().map(|(_, line)| printable(line)).collect();
+            Ok(Verdict::Written(lines.join("\n").trim().to_owned()))
+        }
+        (_, []) => Ok(Verdict::Unanswered),
+        (Kind::Number(task), [(_, answer)]) => number::judge(edition, task, answer),
+        (Kind::Formula(task), [(_, answer)]) => formula::judge(edition, task, answer),
+        (Kind::Choice(task), [(_, answer)]) => choose(edition, task, answer),
+        (_, [(first, _), (second, _), ..]) => Ok(Verdict::advise(&format!(
+            "{ANSWERS} answers this twice, on lines {first} and {second}. Keep one."
+        ))),
+    };
+    let name = &edition.lab.tasks()[task].name;
+    verdict.map_err(|error| error.context(format_args!("the lab's task `{name}` is faulty")))
+}
+
+fn choose(edition: &Edition<'_>, task: &ChoiceTask, answer: &str) -> Result<Verdict> {
+    let letters = |text: &str| text.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let Some(chosen) = task.options.iter().position(|it| letters(&it.name) == letters(answer))
+    else {
+        let names: Vec<&str> = task.options.iter().map(|option| option.name.as_str()).collect();
+        let advice =
+            format!("{} is not on offer. Write one of: {}.", quoted(answer), names.join(", "));
+        return Ok(Verdict::advise(&advice));
+    };
+    let costs = task.options.iter().map(|option| edition.evaluate(&option.cost.0, &Figures::new()));
+    let costs = costs.collect::<Result<Vec<_>>>()?;
+    Ok(match costs.iter().all(|&cost| costs[chosen] <= cost) {
+        true => Verdict::Passed,
+        false => Verdict::advise(&edition.fill(&task.options[chosen].advice)?),
+    })
+}
+
+/// Whether `found` is within the share `tolerance` of `expected`, or differs only by rounding.
+fn near(found: f64, expected: f64, tolerance: f64) -> bool {
+    (found - expected).abs() <= tolerance.max(1e-9) * expected.abs()
+}
+
+/// The points that each task has earned.
+pub(super) fn earned(lab: &Lab, verdicts: &[Verdict]) -> Vec<u32> {
+    let tasks = lab.tasks().iter().zip(verdicts);
+    tasks.map(|(task, verdict)| task.points() * u32::from(*verdict == Verdict::Passed)).collect()
+}
+
+/// The verdicts as a student reads them.
+pub(crate) fn report(edition: &Edition<'_>, verdicts: &[Verdict]) -> String {
+    let Edition { lab, student, .. } = edition;
+    let whose = if student.is_empty() { String::new() } else { format!(", for {student}") };
+    let mut text = printable(&format!("{}: {}{whose}", lab.name, lab.definition.title)) + "\n\n";
+    let width = lab.tasks().iter().map(|task| task.name.len()).max().unwrap_or(0);
+    for ((task, verdict), number) in lab.tasks().iter().zip(verdicts).zip(1..) {
+        let (status, advice) = match verdict {
+            Verdict::Passed => ("passed", ""),
+            Verdict::Failed(advice) => ("NOT YET", advice.as_str()),
+            Verdict::Unanswered => ("no answer", ""),
+            Verdict::Written(words) if words.is_empty() => ("not written (not scored)", ""),
+            Verdict::Written(_) => ("written, for your teacher to read", ""),
+        };
+        text += &format!("{number:>2}  {:width$}  {status}\n", task.name);
+        text.extend(advice.lines().map(|line| format!("      {}\n", printable(line))));
+    }
+    let points: u32 = earned(lab, verdicts).iter().sum();
+    text + &format!("\n{points} of {} points\n", lab.points())
+}

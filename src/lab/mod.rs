@@ -1,0 +1,19 @@
+//! Exercises that check themselves. A lab is a folder of data; `docs/teaching.md` describes it.
+
+mod answers;
+mod course;
+mod definition;
+mod edition;
+mod figures;
+pub(crate) mod grading;
+mod judge;
+mod work;
+
+pub(crate) use course::Lab;
+pub(crate) use definition::Task;
+pub(crate) use edition::Edition;
+pub(crate) use judge::{Verdict, judge, measure, report};
+pub(crate) use work::{Work, solve, start};
+
+/// Bytes of any one file in a lab, or in a student's work.
+const LARGEST_FILE: u64 = 1_000_000;

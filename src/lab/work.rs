@@ -1,0 +1,134 @@
+//! A student's folder: writing it, and reading it back.
+
+use std::path::{Path, PathBuf};
+
+use super::LARGEST_FILE;
+use super::answers::{self, ANSWERS, Answers};
+use super::course::{HANDOUT, Lab, SOLUTION, START};
+use super::definition::Kind;
+use super::edition::Edition;
+use crate::error::{Error, Result};
+use crate::files;
+
+pub(crate) struct Work {
+    pub folder: PathBuf,
+    answers: String,
+}
+
+impl Work {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let folder = if folder.is_file() { folder.with_file_name(".") } else { folder.to_owned() };
+        if !folder.join(ANSWERS).is_file() {
+            return Err(Error::input(format!("there is no {ANSWERS} in {}", folder.display()))
+                .help("give the folder that `superstep lab start NAME DIR` wrote"));
+        }
+        let mut work = Self { folder, answers: String::new() };
+        work.answers = work.read(ANSWERS)?;
+        Ok(work)
+    }
+
+    pub(super) fn read(&self, name: &str) -> Result<String> {
+        let path = self.folder.join(name);
+        if !path.is_file() {
+            return Err(Error::input(format!("{name} is missing"))
+                .help("`superstep lab start` in a new folder gives a fresh one"));
+        }
+        files::read_text(&path, LARGEST_FILE)
+    }
+
+    pub fn student(&self) -> &str {
+        answers::header(&self.answers, "student")
+    }
+
+    pub(super) fn lab_name(&self) -> &str {
+        answers::header(&self.answers, "lab")
+    }
+
+    /// The lab that the work says it belongs to. Grading does not take its word for a folder.
+    pub fn lab(&self) -> Result<Lab> {
+        let found = match answers::header(&self.answers, "folder") {
+            "" => Lab::built_in(self.lab_name()),
+            folder => Lab::open(&self.folder.join(folder)),
+        };
+        found.map_err(|error| {
+            let remedy = "put back its line `lab = NAME`, or name the lab or its folder with --lab";
+            match error.message().starts_with("there is no l") {
+                true => error.in_file(&self.folder.join(ANSWERS)).help(remedy),
+                false => error,
+            }
+        })
+    }
+
+    pub(super) fn answers(&self, lab: &Lab) -> Answers {
+        Answers::parse(&self.answers, lab.tasks())
+    }
+
+    pub fn warnings(&self, lab: &Lab) -> Vec<String> {
+        self.answers(lab).warnings
+    }
+}
+
+/// Writes the handout and the starter files, and returns their names.
+pub(crate) fn start(edition: &Edition<'_>, folder: &Path) -> Result<Vec<String>> {
+    let mut text = heading(edition);
+    for (task, number) in edition.lab.tasks().iter().zip(1..) {
+        text += &format!("\n# Task {number}. {}\n", edition.fill(&task.title)?);
+        text += &match &task.kind {
+            Kind::Run(task) => format!("# Your answer is the file {}.\n", task.file),
+            Kind::Text => format!("# Take as many lines as you need.\n{} = \n", task.name),
+            _ => format!("{} = \n", task.name),
+        };
+    }
+    write_new(edition, folder, vec![(ANSWERS.to_owned(), text)])
+}
+
+/// As `start`, with the solution in place.
+pub(crate) fn solve(edition: &Edition<'_>, folder: &Path) -> Result<Vec<String>> {
+    let mut solution = edition.files(SOLUTION)?;
+    let Some((_, answers)) = solution.iter_mut().find(|(name, _)| name == ANSWERS) else {
+        return Err(Error::input(format!("{} has no {SOLUTION}{ANSWERS}", edition.lab.name)).help(
+            "the program holds no solutions; give the lab's folder, such as scenarios/labs/1-sync in the source",
+        ));
+    };
+    *answers = format!("{}\n{answers}", heading(edition));
+    write_new(edition, folder, solution)
+}
+
+fn heading(edition: &Edition<'_>) -> String {
+    let Edition { lab, student, .. } = edition;
+    let folder = lab.folder.as_ref().map(|folder| format!("folder = {}\n", folder.display()));
+    format!(
+        "# Write each answer after its = sign. Leave the next lines alone: your numbers depend on them.\nlab = {}\n{}student = {student}\n",
+        lab.name,
+        folder.unwrap_or_default()
+    )
+}
+
+/// Writes the lab's files, or `own` ones in their place, unless any of them exists.
+fn write_new(
+    edition: &Edition<'_>,
+    folder: &Path,
+    own: Vec<(String, String)>,
+) -> Result<Vec<String>> {
+    let handout = edition.fill(edition.lab.handout()).map_err(|error| error.context(HANDOUT))?;
+    let mut all = vec![(HANDOUT.to_owned(), handout)];
+    all.extend(edition.files(START)?);
+    all.retain(|(name, _)| own.iter().all(|(own, _)| own != name));
+    all.extend(own);
+    let paths: Vec<PathBuf> = all.iter().map(|(name, _)| folder.join(name)).collect();
+    let file_above = folder.ancestors().find(|path| path.is_file());
+    let taken = paths.iter().map(PathBuf::as_path).find(|path| path.symlink_metadata().is_ok());
+    if let Some(path) = file_above.or(taken) {
+        return Err(Error::input(format!(
+            "{} exists already, so nothing is written",
+            path.display()
+        ))
+        .help("go on with the work there, or name a new folder"));
+    }
+    let staged =
+        paths.iter().zip(&all).map(|(path, (_, text))| files::stage(path, text.as_bytes()));
+    for (staged, path) in staged.collect::<Result<Vec<_>>>()?.into_iter().zip(&paths) {
+        files::commit(staged, path)?;
+    }
+    Ok(all.into_iter().map(|(name, _)| name).collect())
+}

@@ -1,0 +1,417 @@
+//! The labs as students and teachers use them.
+
+mod common;
+
+use std::fs;
+use std::io::{Cursor, Write};
+use std::path::{Path, PathBuf};
+
+use common::{Folder, assert_mentions};
+
+const STUDENTS: [&str; 3] = ["ada", "s1234567", "Émile Borel"];
+
+fn source(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn copy(from: &Path, to: &Path) {
+    fs::create_dir_all(to).unwrap();
+    for entry in fs::read_dir(from).unwrap().flatten() {
+        match entry.path().is_dir() {
+            true => copy(&entry.path(), &to.join(entry.file_name())),
+            false => _ = fs::copy(entry.path(), to.join(entry.file_name())).unwrap(),
+        }
+    }
+}
+
+/// The lines of a report about `task`: its status, and any advice.
+fn about(report: &str, task: &str) -> String {
+    let mut lines = report
+        .lines()
+        .skip_while(|line| line.starts_with("   ") || line.split_whitespace().nth(1) != Some(task));
+    let status = lines.next().unwrap_or_else(|| panic!("no task {task} in:\n{report}"));
+    let advice = lines.take_while(|line| line.starts_with("      ")).map(str::trim);
+    [status].into_iter().chain(advice).collect::<Vec<_>>().join(" ")
+}
+
+/// A task, a wrong answer or `file: text`, and what the advice must say. Answers may use the lab's values.
+type Slip = (&'static str, &'static str, &'static str);
+
+/// For each student the starter fails and the solution passes. Each round of slips is one wrong attempt.
+fn prove(lab: &str, rounds: &[&[Slip]]) {
+    let (folder, original) = (Folder::new(), source(&format!("scenarios/labs/{lab}")));
+    for (index, student) in STUDENTS.into_iter().enumerate() {
+        let [start, solved] = ["start", "solved"].map(|name| format!("{name}{index}"));
+        folder.ok(&["lab", "start", lab, &start, "--student", student]);
+        let outcome = folder.run(&["lab", "check", &start]);
+        assert_eq!(outcome.status, 1, "{}", outcome.stderr);
+        assert_mentions(&outcome.stdout, &[" 0 of "]);
+
+        folder.ok(&["lab", "solve", original.to_str().unwrap(), &solved, "--student", student]);
+        let outcome = folder.run(&["lab", "check", &solved, "--lab", lab]);
+        assert_eq!(outcome.status, 0, "{student}: {}{}", outcome.stdout, outcome.stderr);
+    }
+    assert_ne!(folder.read("start0/handout.md"), folder.read("start1/handout.md"));
+
+    for (round, slips) in rounds.iter().enumerate() {
+        let wrong = format!("./wrong{round}");
+        copy(&original, &folder.path(&wrong));
+        let mut answers = String::new();
+        for (task, answer, _) in *slips {
+            match answer.split_once(": ") {
+                Some((file, text)) => _ = folder.write(&format!("{wrong}/solution/{file}"), text),
+                None => answers += &format!("{task} = {answer}\n"),
+            }
+        }
+        folder.write(&format!("{wrong}/solution/answers.txt"), answers);
+        for (index, student) in STUDENTS.into_iter().enumerate() {
+            let work = format!("work{round}-{index}");
+            folder.ok(&["lab", "solve", &wrong, &work, "--student", student]);
+            let outcome = folder.run(&["lab", "check", &work, "--lab", lab]);
+            assert_eq!(outcome.status, 1, "{}", outcome.stderr);
+            for (task, _, advice) in *slips {
+                assert_mentions(&about(&outcome.stdout, task), &["NOT YET", advice]);
+            }
+        }
+    }
+}
+
+#[test]
+fn lab_1_sync() {
+    prove(
+        "1-sync",
+        &[
+            &[
+                ("arrived", "${copies * (p - 1)}", "send to itself"),
+                ("h", "${8 * length * (copies + 1) * (p - 1)} B", "added what is sent"),
+                ("cost", "${8 * length * copies * (p - 1) * g_ns} ns", "sync itself"),
+                ("neighbours", "neighbours.lua: print(42) return 42", "returns 42, not"),
+                ("totals", "totals.lua: if pid == 0 then sync() end", "same number of times"),
+            ],
+            &[
+                ("arrived", "1,000", "separator"),
+                ("h", "${length * copies * (p - 1)} B", "A byte has 8 bits"),
+                ("cost", "${1000 * cost}", "has no unit"),
+                ("neighbours", "neighbours.lua: while true do end", "neighbours.lua:1"),
+            ],
+        ],
+    );
+}
+
+#[test]
+fn lab_2_mystery() {
+    prove(
+        "2-mystery",
+        &[&[
+            ("barrier", "${10 * l_us} us", "whole probe"),
+            ("g", "${g_tenths / 80} ns/B", "A byte has 8 bits"),
+            ("predict", "${steps * 8 * words * g} s", "ends in a barrier"),
+            ("overhead", "${o_us} ms", "prefix"),
+            ("deal", "deal.lua: return 0", "returns 0, not"),
+        ]],
+    );
+}
+
+#[test]
+fn lab_3_inner_product() {
+    prove(
+        "3-inner-product",
+        &[
+            &[
+                ("inner", "inner.lua: return 250000000", "but the product is"),
+                ("h", "2*8*(p-1)", "added what is sent"),
+                ("cost", "2*n*f/p + p*f + 8*(p-1)*g", "does not use L"),
+                ("time", "${time - 2 * L} s", "barriers are missing"),
+                ("best", "${sqrt(2 * n * f / (g + f)):,}", "a number has 8"),
+            ],
+            &[
+                (
+                    "inner",
+                    "inner.lua: local s = 0 for i, x in ipairs(input.x) do s = s + x * input.y[i] end return s",
+                    "only its own part",
+                ),
+                ("h", "8(p-1)", "each product with *"),
+                ("cost", "T = 2*n*f/p + p*f + 8*(p-1)*g + L", "charged a barrier too"),
+            ],
+        ],
+    );
+}
+
+#[test]
+fn lab_4_broadcast() {
+    prove(
+        "4-broadcast",
+        &[&[
+            ("one-phase", "p*n*g + L", "reach itself"),
+            ("broadcast", "broadcast.lua: return {1, 2, 3}", "returns 3 numbers"),
+            ("two-phase", "2*n*g*(p-1)/p + L", "Each phase ends in a barrier"),
+            ("crossover", "${8 * L * p / ((p - 1) * (p - 2) * g)} B", "A byte has 8 bits"),
+            ("fastest", "Tree", "How many supersteps"),
+        ]],
+    );
+}
+
+#[test]
+fn lab_5_psrs() {
+    prove(
+        "5-psrs",
+        &[&[
+            ("g", "1 ns/B", "10^9 bits"),
+            ("h", "8*n/p", "part that a processor keeps"),
+            ("sequential", "${n * ln(n) * c} s", "base 2"),
+            ("speedup", "${p}", "communication were free"),
+            ("peak", "128", "too high"),
+            ("upgrade", "memory", "cpu, link, barrier"),
+        ]],
+    );
+}
+
+#[test]
+fn lab_6_bottlenecks() {
+    prove(
+        "6-bottlenecks",
+        &[&[
+            ("formula", "${size_kb * 8 + 1000} us", "not shared"),
+            ("shift", "${predicted} s", "what the formula says"),
+            ("gather", "${(p - 1) * size_kb * 8 + 1000} us", "same node"),
+            ("floor", "${210.24 / write_mb} ms", "read the frame"),
+            ("upgrade", "nodes", "only the work"),
+            (
+                "frames",
+                "frames.toml: processors = 8\nkernel.strategy = 'pipelined'\ncluster.disk_write = '9 GB/s'",
+                "the deadline is",
+            ),
+        ]],
+    );
+}
+
+#[test]
+fn lab_7_placement() {
+    prove(
+        "7-placement",
+        &[&[
+            ("share", "m*(m-1)/p", "the same as comparing"),
+            ("fewest", "${ceil(files / 6)}", "each file once"),
+            ("place", "place.lua: return {1, 2}", "meet on no node"),
+            ("range", "1", "are the edges"),
+            ("ceiling", "1000", "too high"),
+        ]],
+    );
+}
+
+#[test]
+fn lab_8_budget() {
+    prove(
+        "8-budget",
+        &[&[
+            ("time", "W/(p*s) + m*g + L", "two neighbours"),
+            ("floor", "${10 * wire} s", "barriers are missing"),
+            ("gigabit", "${floor(work / (deadline / 10 - wire - L))}", "round"),
+            (
+                "design",
+                "design.toml: processors = 60\n[cluster]\nbandwidth = '10Gbps'\nspeed = 1.5",
+                "a cheaper cluster",
+            ),
+        ]],
+    );
+}
+
+#[test]
+fn the_list_has_one_lab_a_line() {
+    let listed = Folder::new().ok(&["lab", "list"]);
+    let names: Vec<&str> = listed.lines().filter_map(|line| line.split(' ').next()).collect();
+    assert_eq!(names.len(), 8);
+    assert!(
+        names.iter().all(|name| source(&format!("scenarios/labs/{name}/teacher.md")).is_file())
+    );
+}
+
+#[test]
+fn start_never_overwrites_and_gives_nothing_away() {
+    let folder = Folder::new();
+    folder.write("w/deal.lua", "mine");
+    assert_eq!(folder.run(&["lab", "start", "2", "w"]).status, 2);
+    assert_eq!(folder.read("w/deal.lua"), "mine");
+    assert_eq!(fs::read_dir(folder.path("w")).unwrap().count(), 1);
+
+    folder.ok(&["lab", "start", source("scenarios/labs/2-mystery").to_str().unwrap(), "v"]);
+    assert!(!folder.path("v/mystery.toml").exists() && !folder.path("v/teacher.md").exists());
+    assert!(!folder.read("v/deal.lua").contains("lists"));
+    assert_eq!(folder.run(&["lab", "solve", "2", "u"]).status, 2);
+}
+
+#[test]
+fn the_mystery_machine_yields_to_experiment() {
+    let folder = Folder::new();
+    folder.ok(&["lab", "start", "mystery", "w", "--student", "ada"]);
+    let microseconds = |words: &str| {
+        let table = folder.ok(&["lab", "measure", "w", "--set", words]);
+        let row = table.lines().find(|line| line.ends_with("µs")).unwrap();
+        row.split_whitespace().rev().nth(1).unwrap().parse::<f64>().unwrap()
+    };
+    let barrier = microseconds("words=0") / 10.0;
+    let probe =
+        folder.read("w/probe.lua").replace("  sync()", "  send((pid + 1) % nprocs, list) sync()");
+    folder.write("w/probe.lua", probe);
+    let g = (microseconds("words=2000") - microseconds("words=1000")) / 80_000.0;
+    let answers = folder.read("w/answers.txt") + &format!("\nbarrier = {barrier} us\ng = {g} us/B");
+    let answers = answers.replace("why = \n", "");
+    let report = folder.write("w/answers.txt", answers).run(&["lab", "check", "w"]).stdout;
+    assert_mentions(&report, &["3 of 8 points"]);
+}
+
+/// A folder with the private lab as `private`, and each student's solution under `class`.
+fn class(students: &[&str]) -> Folder {
+    let folder = Folder::new();
+    copy(&source("tests/fixtures/lab"), &folder.path("private"));
+    for student in students {
+        folder.ok(&["lab", "solve", "private", &format!("class/{student}"), "--student", student]);
+    }
+    folder
+}
+
+#[test]
+fn a_private_lab_of_format_1_opens() {
+    let folder = class(&["ada"]);
+    assert_mentions(&folder.ok(&["lab", "check", "class/ada"]), &["6 of 6 points"]);
+    folder.ok(&["lab", "start", "private", "w", "--student", " ADA "]);
+    // Work that is under way must keep its numbers when the program is updated.
+    assert_mentions(&folder.read("w/handout.md"), &["Each of 8 processors", "L = 600 µs"]);
+    assert_eq!(folder.run(&["lab", "check", "w"]).status, 1);
+    assert_mentions(&folder.ok(&["lab", "measure", "class/ada"]), &["total time"]);
+    let first = folder.ok(&["lab", "hint", "w"]);
+    assert!(first.contains("Who receives") && !first.contains("Add hg"));
+    assert_mentions(&folder.ok(&["lab", "hint", "w", "1", "--level", "2"]), &["Add hg"]);
+}
+
+#[test]
+fn a_faulty_lab_is_the_teachers_error() {
+    let folder = class(&["ada"]);
+    let sound = folder.read("private/lab.toml");
+    for (right, wrong, message) in [
+        ("tolerance", "tolerence", "did you mean `tolerance`"),
+        ("format = 1\n", "format = 2\n", "later version"),
+        ("answer = \"gather\"", "answer = \"gathr\"", "did you mean `gather`"),
+        ("\"l_us * 1e-6\"", "\"2 * L\"", "depends on itself"),
+        ("syncs == 1", "syncs = 1", "no condition"),
+        ("p = [4, 6, 8]", "p = []", "numbers to choose from"),
+    ] {
+        folder.write("private/lab.toml", sound.replace(right, wrong));
+        let outcome = folder.run(&["lab", "start", "private", "w"]);
+        let outcome =
+            if outcome.status == 0 { folder.run(&["lab", "check", "class/ada"]) } else { outcome };
+        assert_eq!(outcome.status, 2, "{wrong}");
+        assert_mentions(&outcome.stderr, &[message]);
+        let _ = fs::remove_dir_all(folder.path("w"));
+    }
+}
+
+/// Turns a student's folder into a zip, with `extra` files.
+fn pack(folder: &Folder, student: &str, extra: &[(&str, Vec<u8>)]) {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let own = ["answers.txt", "pattern.toml", "sum.lua"].map(|name| {
+        (format!("my work/{name}"), folder.read(&format!("class/{student}/{name}")).into_bytes())
+    });
+    let own = own.iter().filter(|(name, _)| extra.iter().all(|(other, _)| other != name));
+    for (name, content) in own
+        .map(|(name, content)| (name.as_str(), content))
+        .chain(extra.iter().map(|(name, content)| (*name, content)))
+    {
+        zip.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        zip.write_all(content).unwrap();
+    }
+    folder.write(&format!("class/{student}.zip"), zip.finish().unwrap().into_inner());
+    fs::remove_dir_all(folder.path(&format!("class/{student}"))).unwrap();
+}
+
+fn row(folder: &Folder, start: &str) -> String {
+    let grades = folder.read("grades/grades.csv");
+    grades
+        .lines()
+        .find(|line| line.starts_with(start))
+        .unwrap_or_else(|| panic!("{grades}"))
+        .to_owned()
+}
+
+#[test]
+fn grading_reports_on_a_class() {
+    let folder = class(&["ada", "bo", "cy", "=sum(1)", "eve"]);
+    pack(&folder, "bo", &[("__MACOSX/my work/answers.txt", vec![0])]);
+    copy(&folder.path("class/cy"), &folder.path("class/di"));
+    // Neither the checks that are handed in, nor the lab that the work names, is believed.
+    let answers =
+        folder.read("class/eve/answers.txt").replace("folder = ", "folder = class/eve\n#");
+    folder.write("class/eve/answers.txt", answers).write("class/eve/sum.lua", "sync() return 1");
+    folder.write("class/eve/problem.lua", "function verify() end");
+    folder.write(
+        "roster.csv",
+        "\u{feff}Term 1\r\nName;ID\r\nAda L.;ADA\r\nBo;bo\r\nCy;cy\r\nDi;di\r\nEve;eve\r\n",
+    );
+    folder.ok(&["lab", "grade", "class", "--lab", "private", "--roster", "roster.csv"]);
+
+    assert_eq!(
+        row(&folder, "student"),
+        "student,name,time,h,faster,sum,most,total,out_of,status,submission"
+    );
+    assert!(row(&folder, "ada").starts_with("ada,Ada L.,1,1,1,2,1,6,6,ok,"));
+    assert_mentions(&row(&folder, "bo"), &["6,6,ok"]);
+    assert_eq!(folder.read("grades/grades.csv").matches("id used twice").count(), 2);
+    assert_mentions(&row(&folder, "di"), &["0,6,missing"]);
+    assert_mentions(&row(&folder, "'=sum"), &["not on the roster"]);
+    assert_mentions(&row(&folder, "eve"), &["1,1,1,0,1,4,6"]);
+    assert_mentions(&folder.read("grades/feedback/eve.txt"), &["that is not the sum"]);
+    assert_mentions(&folder.read("grades/feedback/cy.2.txt"), &["under the name of di"]);
+    assert_eq!(folder.read("grades/explanations.txt").matches("enters one link").count(), 6);
+}
+
+#[test]
+fn a_bad_submission_stops_nobody_else() {
+    let folder = class(&["ada", "loop", "slow", "hog", "binary", "large", "outside", "bomb"]);
+    folder.write("class/loop/sum.lua", "while true do end");
+    // Lua's own limits see neither a slow pattern nor a string that is within `max_memory`.
+    folder.write("class/slow/sum.lua", "string.find(('a'):rep(5000), '.-.-.-.-.-b')");
+    folder.write("class/hog/sum.lua", "local s = ('a'):rep(1000):rep(100000) s:find('.-.-b')");
+    folder.write("class/binary/sum.lua", b"\x1bLua\0\xff");
+    pack(&folder, "large", &[("my work/sum.lua", vec![b' '; 2_000_000])]);
+    pack(&folder, "outside", &[("../escaped.txt", vec![b'x'])]);
+    pack(&folder, "bomb", &[]);
+    let mut bomb = fs::read(folder.path("class/bomb.zip")).unwrap();
+    let directory = bomb.windows(4).position(|bytes| bytes == b"PK\x01\x02").unwrap();
+    bomb[directory + 24..][..4].copy_from_slice(&3_000_000_000u32.to_le_bytes());
+    folder
+        .write("class/bomb.zip", bomb)
+        .write("class/torn.zip", "PK")
+        .write("class/empty/notes.doc", "");
+    let limits = ["--time-limit", "3 s", "--memory-limit", "80 MB"];
+    let table = folder.ok(&[&["lab", "grade", "class", "--lab", "private"], &limits[..]].concat());
+
+    assert_mentions(&row(&folder, "ada"), &["6,6,ok"]);
+    for (student, cause) in [
+        ("loop", "still running"),
+        ("slow", "ran for over 3 s"),
+        ("hog", "over 80 MB of memory"),
+        ("binary", "not a text file"),
+        ("large", "larger than 1 MB"),
+    ] {
+        assert_mentions(&row(&folder, student), &["1,1,1,0,1,4,6"]);
+        assert_mentions(&folder.read(&format!("grades/feedback/{student}.txt")), &[cause]);
+    }
+    assert_mentions(
+        &table,
+        &["outside its folder", "holds over 200 MB", "sound zip", "no answers.txt"],
+    );
+    assert!(!folder.path("escaped.txt").exists());
+}
+
+#[test]
+fn grading_finds_the_built_in_lab_by_itself() {
+    let folder = Folder::new();
+    for (lab, student) in [("1", "ada"), ("1", "bo"), ("3", "cy")] {
+        folder.ok(&["lab", "start", lab, student, "--student", student]);
+    }
+    for _ in 0..2 {
+        let table = folder.ok(&["lab", "grade", "."]);
+        assert_mentions(&table, &["1-sync", "started as the lab `3-inner-product`"]);
+        assert_eq!(folder.read("grades/grades.csv").lines().count(), 4);
+    }
+}
