@@ -120,6 +120,7 @@ fn prints_show_once_and_messages_on_request() {
 fn errors_point_at_the_line() {
     for (script, status, cause) in [
         ("if x != 1 then end", 2, "~="),
+        ("local\u{a0}x = 1", 2, "no-break space"),
         ("local x = messages()[1].data", 1, "only after `sync()`"),
         ("send(nprocs, 1) sync()", 1, "from 0 to 3"),
         ("send(0, {[0] = 1, 2}) sync()", 1, "starts at 1"),

@@ -101,6 +101,8 @@ impl Source {
             "Lua has no += or ++; write x = x + 1"
         } else if has(&["“", "”", "‘", "’"]) {
             "use straight quotes (\") in place of curly ones"
+        } else if has(&["\u{a0}"]) {
+            "type the line again: it has a no-break space, as text from a web page often does"
         } else {
             "blocks read `if ... then ... end` and `for ... do ... end`, and comments start with --"
         }

@@ -11,8 +11,8 @@ use crate::units::{Bytes, grouped};
 
 /// Instructions between two calls of the hook that counts them.
 pub(super) const TICK: u64 = 100;
-/// What any state may use, however many there are.
-const LEAST_MEMORY: f64 = 1e6;
+/// What any state may use, however many there are, so that a root can gather from them all.
+const LEAST_MEMORY: f64 = 16e6;
 
 /// What all the states of a kernel have in common.
 pub(super) struct Setup {
