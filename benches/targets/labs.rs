@@ -12,7 +12,15 @@ pub fn run(bench: &mut Bench) {
     labs.sort();
     for lab in &labs {
         let folder = course.join(lab);
-        bench.once(&[SUPERSTEP, "lab", "solve", &folder.to_string_lossy(), lab, "--student", "ada"]);
+        bench.once(&[
+            SUPERSTEP,
+            "lab",
+            "solve",
+            &folder.to_string_lossy(),
+            lab,
+            "--student",
+            "ada",
+        ]);
         let check = bench.median(&[SUPERSTEP, "lab", "check", lab]);
         bench.at_most(&format!("lab check {lab}, seconds"), check.seconds, 2.0);
     }
@@ -22,6 +30,7 @@ pub fn run(bench: &mut Bench) {
     let real = bench.median(&[&[SUPERSTEP, "run", "script.toml", "--json"], &sets[..]].concat());
     let results: serde_json::Value = serde_json::from_str(&real.stdout).expect("real.json");
     let run = &results["runs"][0];
-    let [seconds, count] = [&run["real_s"], &run["facts"]["instructions"]].map(|it| it.as_f64().unwrap_or(f64::NAN));
+    let [seconds, count] =
+        [&run["real_s"], &run["facts"]["instructions"]].map(|it| it.as_f64().unwrap_or(f64::NAN));
     say(&format!("  a Lua instruction takes {:.1} ns", 1e9 * seconds / count));
 }

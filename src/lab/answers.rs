@@ -1,6 +1,6 @@
 //! `answers.txt`: a line of `name = answer` for each task, read so that one bad line costs one task.
 
-use super::definition::{Kind, RESERVED, Task};
+use super::task::{Kind, RESERVED, Task};
 use crate::error::quoted;
 
 pub(super) const ANSWERS: &str = "answers.txt";

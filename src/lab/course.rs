@@ -5,7 +5,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::LARGEST_FILE;
-use super::definition::{Definition, Task};
+use super::definition::Definition;
+use super::task::Task;
 use crate::error::{Error, Result, quoted};
 use crate::files::document::Document;
 use crate::files::{self, embedded};

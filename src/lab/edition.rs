@@ -8,8 +8,9 @@ use tempfile::TempDir;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::course::{CHECK, Lab, START};
-use super::definition::{Choices, Condition, Reading};
+use super::definition::Reading;
 use super::figures::{self, Figures};
+use super::terms::{Choices, Condition};
 use crate::error::{Error, Result, quoted};
 use crate::expression::Expression;
 use crate::files;

@@ -7,12 +7,14 @@ mod edition;
 mod figures;
 pub(crate) mod grading;
 mod judge;
+mod task;
+mod terms;
 mod work;
 
 pub(crate) use course::Lab;
-pub(crate) use definition::Task;
 pub(crate) use edition::Edition;
 pub(crate) use judge::{Verdict, judge, measure, report};
+pub(crate) use task::Task;
 pub(crate) use work::{Work, solve, start};
 
 /// Bytes of any one file in a lab, or in a student's work.

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use super::LARGEST_FILE;
 use super::answers::{self, ANSWERS, Answers};
 use super::course::{HANDOUT, Lab, SOLUTION, START};
-use super::definition::Kind;
 use super::edition::Edition;
+use super::task::Kind;
 use crate::error::{Error, Result};
 use crate::files;
 

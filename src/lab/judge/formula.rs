@@ -6,8 +6,8 @@ use super::{Verdict, near};
 use crate::error::Result;
 use crate::expression::{Expression, Fault};
 use crate::lab::Edition;
-use crate::lab::definition::FormulaTask;
 use crate::lab::figures::Figures;
+use crate::lab::task::FormulaTask;
 use crate::units::significant;
 
 pub(super) fn judge(edition: &Edition<'_>, task: &FormulaTask, answer: &str) -> Result<Verdict> {

@@ -9,8 +9,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use run::measure;
 
 use super::answers::ANSWERS;
-use super::definition::{ChoiceTask, Kind};
 use super::figures::Figures;
+use super::task::{ChoiceTask, Kind};
 use super::{Edition, Lab, Work};
 use crate::error::{Error, Result, quoted};
 use crate::report::table::{paragraph, printable};

@@ -4,8 +4,8 @@ use super::{Verdict, near};
 use crate::error::{Result, quoted};
 use crate::files::number;
 use crate::lab::Edition;
-use crate::lab::definition::{NumberTask, Unit};
 use crate::lab::figures::Figures;
+use crate::lab::task::{NumberTask, Unit};
 use crate::units::{Bytes, PerByte, Rate, Seconds, percent};
 
 /// A miss by less than this share is called close.
