@@ -26,6 +26,7 @@ mod experiment;
 mod expression;
 mod files;
 mod kernels;
+mod lab;
 mod limits;
 mod network;
 mod random;

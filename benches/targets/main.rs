@@ -3,6 +3,7 @@
 mod graph;
 mod harness;
 mod predict;
+mod labs;
 mod psrs;
 mod uvfits;
 
@@ -19,6 +20,7 @@ const TOPICS: &[Topic] = &[
     ("simgrid", psrs::beside_simgrid),
     ("uvfits", uvfits::run),
     ("graph", graph::run),
+    ("labs", labs::run),
 ];
 
 fn main() -> ExitCode {

@@ -4,6 +4,7 @@ mod advise;
 mod calibrate;
 mod editor;
 mod launch;
+mod lab;
 mod new;
 mod predict;
 mod run;
@@ -35,6 +36,7 @@ enum Command {
     Calibrate(calibrate::Args),
     Schema(editor::SchemaArgs),
     Completions(editor::CompletionsArgs),
+    Lab(lab::Args),
 }
 
 /// The `superstep` command line, to which a program can add kernels of its own.
@@ -85,6 +87,7 @@ impl Cli {
             Command::Predict(args) => predict::run(args, &self.kinds),
             Command::Advise(args) => advise::run(args, &self.kinds),
             Command::Run(args) => run::run(args, &self.kinds),
+            Command::Lab(args) => lab::run(args, &self.kinds),
             Command::Calibrate(args) => calibrate::run(args, &self.kinds),
         }
     }
