@@ -1,0 +1,124 @@
+//! `report.html`: one file with the verdict, the curves, each run in detail and the what-if sliders.
+//!
+//! The words are filled into a template here. The figures are drawn by the scripts in `script/`,
+//! from blocks of JSON whose shapes `script/data.js` describes.
+
+mod cluster;
+mod compact;
+mod figures;
+mod run;
+mod runs;
+mod what_if;
+
+use minijinja::value::Serde;
+use minijinja::{Environment, UndefinedBehavior, context};
+
+use super::table::signed_percent;
+use crate::cost::{Cause, Terms};
+use crate::error::{Error, Result};
+use crate::results::{Basis, Results, Run};
+use crate::units::{Seconds, grouped, percent, significant};
+use compact::{LABEL, SENTENCE, clip};
+
+/// The page's name in a report's folder.
+pub(crate) const FILE: &str = "report.html";
+
+// With every text at its longest and every character escaped, these keep the page under 5 MB.
+const FIGURE_BYTES: usize = 1_100_000;
+const RUN_BYTES: usize = 1_600_000;
+const DETAIL_BYTES: usize = 1_300_000;
+const SCENARIO_BYTES: usize = 60_000;
+const NOTES: usize = 20;
+const TABLE_ROWS: usize = 200;
+
+/// Each imports only from those before it.
+const SCRIPTS: [&str; 12] = [
+    include_str!("script/data.js"),
+    include_str!("script/format.js"),
+    include_str!("script/dom.js"),
+    include_str!("script/figure.js"),
+    include_str!("script/axes.js"),
+    include_str!("script/charts.js"),
+    include_str!("script/processors.js"),
+    include_str!("script/gap.js"),
+    include_str!("script/supersteps.js"),
+    include_str!("script/sliders.js"),
+    include_str!("script/what-if.js"),
+    include_str!("script/main.js"),
+];
+
+pub(crate) fn html(results: &Results) -> Result<Vec<u8>> {
+    let figures = figures::of(results, FIGURE_BYTES);
+    let (blocks, runs_shown) = runs::blocks(results, RUN_BYTES, DETAIL_BYTES);
+    let scenario = Some(results.scenario.to_string()).filter(|text| text.len() <= SCENARIO_BYTES);
+    let notes = results.notes.iter().chain(&results.warnings).take(NOTES);
+    let values = context! {
+        title => clip(&results.title, 4 * LABEL),
+        kernel => &results.kernel,
+        clock => &results.clock,
+        baseline => &results.baseline,
+        baseline_time => Seconds(results.focus().measured_baseline_s).to_string(),
+        has_speedup => results.runs.iter().any(Run::has_speedup),
+        own_run => results.runs.iter().any(|run| run.prediction == Basis::OwnRun),
+        swept => !results.focus().sweep.is_empty(),
+        verdict => Serde(sentences(&results.verdict)),
+        notes => Serde(notes.map(|note| clip(note, SENTENCE)).collect::<Vec<_>>()),
+        rows => Serde(results.runs.iter().take(TABLE_ROWS).map(row).collect::<Vec<_>>()),
+        runs => results.runs.len(),
+        runs_shown,
+        figures => Serde(figures),
+        blocks => Serde(blocks),
+        words => compact::json(&words()),
+        scenario,
+        version => env!("CARGO_PKG_VERSION"),
+        style => include_str!("page.css"),
+        script => script(),
+    };
+    let mut environment = Environment::new();
+    environment.set_undefined_behavior(UndefinedBehavior::Strict);
+    // The name's ending turns on HTML escaping.
+    let page = environment.render_named_str(FILE, include_str!("page.html"), values);
+    page.map(String::into_bytes)
+        .map_err(|cause| Error::failed(format!("cannot make {FILE}: {cause}")))
+}
+
+/// The modules as one, since a page that is opened from disk cannot import any.
+fn script() -> String {
+    let lines = SCRIPTS.iter().flat_map(|module| module.lines());
+    lines.filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n")
+}
+
+/// The names and meanings that the terminal uses too.
+fn words() -> serde_json::Value {
+    serde_json::json!({
+        "terms": Terms::default().named().map(|(name, _)| name),
+        "causes": Cause::ALL.map(|cause| [cause.name(), cause.meaning(1.0), cause.meaning(-1.0)]),
+    })
+}
+
+/// A verdict, with the cause that it names in quotation marks.
+fn sentences(verdict: &[String]) -> Vec<String> {
+    let quote = |text: String, cause: &Cause| {
+        text.replace(&format!("`{}`", cause.name()), &format!("“{}”", cause.name()))
+    };
+    verdict.iter().map(|sentence| Cause::ALL.iter().fold(clip(sentence, SENTENCE), quote)).collect()
+}
+
+/// A line of the table of all runs.
+fn row(run: &Run) -> serde_json::Value {
+    let error = match run.measured_ci95_s {
+        0.0 => String::new(),
+        ci95 => format!(" ±{}", percent(ci95 / run.measured_s)),
+    };
+    let (cause, seconds) = run.gap.largest();
+    serde_json::json!({
+        "setting": clip(&run.label(), LABEL),
+        "p": grouped(run.processors),
+        "predicted": Seconds(run.predicted_s).to_string(),
+        "measured": format!("{}{error}", Seconds(run.measured_s)),
+        "predicted_speedup": significant(run.predicted_speedup),
+        "measured_speedup": significant(run.measured_speedup),
+        "gap": signed_percent(run.measured_s - run.predicted_s, run.predicted_s),
+        "cause": if seconds.abs() > 5e-4 * run.measured_s { cause.name() } else { "-" },
+    })
+}

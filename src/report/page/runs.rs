@@ -1,0 +1,75 @@
+//! Chooses the runs that the page can show one by one, and packs their timelines and traffic.
+
+use serde::Serialize;
+
+use super::cluster::Setting;
+use super::compact::{Budget, LABEL, clip, rounded, spread};
+use super::run::RunData;
+use crate::results::{Band, Results, Run};
+
+/// The most processor counts to choose from at one sweep point.
+const COUNTS: usize = 128;
+/// The significant digits of a timeline's times and of the traffic's bytes.
+const DIGITS: i32 = 4;
+
+/// A piece of JSON in an element of its own, which the script finds by `kind` and `id`.
+#[derive(Serialize)]
+pub(super) struct Block {
+    kind: &'static str,
+    id: usize,
+    json: String,
+}
+
+#[derive(Serialize)]
+struct Timeline {
+    lane_width: usize,
+    bands: Vec<Band>,
+    /// The id of the traffic's block, which runs of one trace share.
+    traffic: usize,
+}
+
+/// The blocks of as many runs as fit, from the run in focus on, and the number of those runs.
+pub(super) fn blocks(
+    results: &Results,
+    run_bytes: usize,
+    detail_bytes: usize,
+) -> (Vec<Block>, usize) {
+    let (mut blocks, mut shown) = (Vec::new(), Vec::new());
+    let mut budget = Budget(run_bytes);
+    'curves: for curve in results.curves() {
+        let Some(json) = budget.admit(&Setting::of(&curve[0])) else { break };
+        blocks.push(Block { kind: "setting", id: curve[0].point, json });
+        for run in spread(curve, COUNTS).rev() {
+            let Some(json) = budget.admit(&RunData::of(run, shown.len())) else { break 'curves };
+            blocks.push(Block { kind: "run", id: shown.len(), json });
+            shown.push(run);
+        }
+    }
+    add_details(&shown, Budget(detail_bytes), &mut blocks);
+    (blocks, shown.len())
+}
+
+fn add_details(runs: &[&Run], mut budget: Budget, blocks: &mut Vec<Block>) {
+    let mut matrices: Vec<&Vec<Vec<f64>>> = Vec::new();
+    for (id, run) in runs.iter().enumerate() {
+        let Some(detail) = &run.detail else { continue };
+        let known = matrices.iter().position(|known| **known == detail.traffic);
+        let traffic = known.unwrap_or(matrices.len());
+        if known.is_none() {
+            let row = |row: &Vec<f64>| row.iter().map(|&bytes| rounded(bytes, DIGITS)).collect();
+            let rows: Vec<Vec<f64>> = detail.traffic.iter().map(row).collect();
+            let Some(json) = budget.admit(&rows) else { return };
+            blocks.push(Block { kind: "traffic", id: traffic, json });
+            matrices.push(&detail.traffic);
+        }
+        let bands = detail.timeline.iter().map(compact).collect();
+        let timeline = Timeline { lane_width: detail.lane_width, bands, traffic };
+        let Some(json) = budget.admit(&timeline) else { return };
+        blocks.push(Block { kind: "timeline", id, json });
+    }
+}
+
+fn compact(band: &Band) -> Band {
+    let lanes = band.lanes.iter().map(|parts| parts.map(|seconds| rounded(seconds, DIGITS)));
+    Band { name: clip(&band.name, LABEL), lanes: lanes.collect(), ..*band }
+}

@@ -1,0 +1,87 @@
+// The shapes of the page's blocks of JSON. Times are in seconds and sizes in bytes.
+
+/**
+ * @typedef {"none" | "seconds" | "bytes" | "link_rate" | "share"} Unit
+ * @typedef {{label: string, scale: "linear" | "log2" | "log10", unit: Unit, names: string[]}} Axis
+ * @typedef {"measured" | "predicted" | "real" | "reference" | "dots"} Stroke
+ * @typedef {{x: number, y: number, error: number}} Point
+ * @typedef {{label: string, colour: number | null, stroke: Stroke, points: Point[]}} Series
+ * @typedef {{series: Series[], marks: {x?: [number, string], y?: [number, string]}[]}} Lines
+ * @typedef {{parts: string[], groups: {label: string, bars: [string, number[]][]}[]}} Bars
+ * @typedef {{cells: (number | null)[][], legend: string[]}} Grid
+ * @typedef {{x: Axis, y: Axis, body: {lines?: Lines, bars?: Bars, grid?: Grid}}} Chart
+ */
+
+/**
+ * @typedef {object} Setting One point of the sweep.
+ * @property {number} id
+ * @property {string} label
+ * @property {number} bandwidth
+ * @property {number} speed
+ * @property {boolean} by_g
+ * @property {[string, string][]} cluster
+ */
+
+/**
+ * @typedef {object} Step All the supersteps of one name. Pairs are predicted, then measured.
+ * @property {string} name
+ * @property {number} count
+ * @property {number} foreseen
+ * @property {boolean} alike
+ * @property {[string, string] | null} text
+ * @property {[number, number]} h
+ * @property {[number[], number[]]} terms
+ * @property {number} cause
+ * @property {number | null} real
+ */
+
+/**
+ * @typedef {object} WhatIf
+ * @property {number} work
+ * @property {[number, number][]} transfers
+ * @property {number} supersteps
+ * @property {number} l
+ * @property {number} g_links
+ * @property {number} g_floor
+ * @property {[number, number]} baseline
+ */
+
+/**
+ * @typedef {object} Run
+ * @property {number} id
+ * @property {number} setting
+ * @property {number} p
+ * @property {number} nodes
+ * @property {number} g
+ * @property {number} l
+ * @property {number} predicted
+ * @property {number} measured
+ * @property {number} ci95
+ * @property {[number, number] | null} speedup
+ * @property {number[]} gap
+ * @property {string[]} verdict
+ * @property {[string, string][]} facts
+ * @property {Step[]} steps
+ * @property {WhatIf} what_if
+ */
+
+/**
+ * @typedef {{name: string, first: number, count: number, lanes: number[][]}} Band
+ * @typedef {{lane_width: number, bands: Band[], traffic: number}} Timeline
+ * @typedef {{terms: string[], causes: [name: string, longer: string, shorter: string][]}} Words
+ * @typedef {{words: Words, setting: Setting, run: Run, timeline: Timeline, traffic: number[][]}} Kinds
+ */
+
+/**
+ * Every block of a kind or, given an `id`, that one if the page had room for it.
+ * @template {keyof Kinds} Kind
+ * @param {Kind} kind
+ * @param {number} [id]
+ * @returns {Kinds[Kind][]}
+ */
+export function blocks(kind, id) {
+  const selector = `[data-kind="${kind}"]${id === undefined ? "" : `[data-id="${id}"]`}`;
+  return [...document.querySelectorAll(selector)].map((block) => JSON.parse(block.textContent));
+}
+
+export const [WORDS] = blocks("words");

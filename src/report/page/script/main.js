@@ -1,0 +1,97 @@
+// Starts the page, and shows the run that the reader chooses.
+
+import { chartPainter } from "./charts.js";
+import { blocks } from "./data.js";
+import { find, showTerms, showTiles } from "./dom.js";
+import { paint, repaint } from "./figure.js";
+import { bytes, counted, grouped, percent, perByte, seconds, signed, significant, sum } from "./format.js";
+import { showGap } from "./gap.js";
+import { showProcessors } from "./processors.js";
+import { resetSliders } from "./sliders.js";
+import { showSupersteps } from "./supersteps.js";
+import { showWhatIf } from "./what-if.js";
+
+/** @import { Run, Setting } from "./data.js" */
+
+/** @param {Run} run */
+function showSummary({ p, predicted, measured, ci95, speedup, steps, verdict, facts }) {
+  const gap = measured - predicted;
+  const tiles = [
+    ["Measured", seconds(measured), ci95 > 0 ? `± ${seconds(ci95)} (95%)` : counted(sum(steps.map((step) => step.count)), "superstep")],
+    ["Predicted", seconds(predicted), "w + hg + L"],
+    ["Gap", signed(Math.abs(gap) > 1e-9 * measured ? gap : 0, seconds), predicted > 0 ? `${signed(gap / predicted, percent)} of the prediction` : ""],
+  ];
+  if (speedup) {
+    tiles.push(["Speedup", significant(speedup[1]), `predicted ${significant(speedup[0])}`]);
+    tiles.push(["Efficiency", percent(speedup[1] / p), `predicted ${percent(speedup[0] / p)}`]);
+  }
+  showTiles("#summary", tiles);
+  find("#run-verdict").textContent = verdict.join(" ");
+  find("#facts").textContent = facts.map((fact) => fact.join(": ")).join(" · ");
+}
+
+/**
+ * @param {Run} run
+ * @param {Setting} setting
+ */
+function showCluster({ p, nodes, g, l }, setting) {
+  showTiles("#machine", [
+    ["Processors", grouped(p), `on ${counted(nodes, "node")}`],
+    ["g", perByte(g), "a byte of a balanced all-to-all"],
+    ["L", seconds(l), "an empty superstep"],
+    ...(g > 0 ? [["L / g", bytes(l / g), "the h that costs as much as a barrier"]] : []),
+  ]);
+  showTerms("#cluster", setting.cluster);
+}
+
+function startExplorer() {
+  const all = blocks("run").sort((a, b) => a.p - b.p);
+  const settings = blocks("setting").filter(({ id }) => all.some((run) => run.setting === id));
+  /** @type {HTMLSelectElement[]} */
+  const [settingMenu, countMenu] = [find("#setting"), find("#processors")];
+  let [setting] = settings;
+  let runs = all;
+  /** @type {ReturnType<typeof resetSliders>} */
+  let readSliders;
+
+  const slide = () => showWhatIf(runs, runs[countMenu.selectedIndex], readSliders());
+  const chooseCount = () => {
+    const run = runs[countMenu.selectedIndex];
+    const place = `p = ${grouped(run.p)}${setting.label ? ` (${setting.label})` : ""}`;
+    document.querySelectorAll(".place").forEach((span) => (span.textContent = place));
+    [showSummary, showProcessors, showGap, showSupersteps].forEach((show) => show(run));
+    showCluster(run, setting);
+    slide();
+  };
+  const chooseSetting = () => {
+    const before = countMenu.value;
+    setting = settings[settingMenu.selectedIndex];
+    runs = all.filter((run) => run.setting === setting.id);
+    countMenu.replaceChildren(...runs.map(({ p }) => new Option(grouped(p), String(p))));
+    countMenu.value = before;
+    if (countMenu.selectedIndex < 0) countMenu.selectedIndex = runs.length - 1;
+    readSliders = resetSliders(setting, runs);
+    chooseCount();
+  };
+
+  settingMenu.append(...settings.map(({ id, label: text }) => new Option(text, String(id))));
+  settingMenu.addEventListener("change", chooseSetting);
+  countMenu.addEventListener("change", chooseCount);
+  find(".sliders").addEventListener("input", slide);
+  find("#reset").addEventListener("click", chooseSetting);
+  find("#explorer").hidden = false;
+  chooseSetting();
+}
+
+function offerScenario() {
+  const text = document.querySelector("#scenario")?.textContent;
+  if (text) find("#save").setAttribute("href", URL.createObjectURL(new Blob([text], { type: "application/toml" })));
+}
+
+for (const block of document.querySelectorAll(".chart script")) {
+  if (block.parentElement) paint(block.parentElement, chartPainter(JSON.parse(block.textContent)));
+}
+startExplorer();
+offerScenario();
+addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((table) => (table.open = true)));
+matchMedia("print").addEventListener("change", repaint);

@@ -1,0 +1,104 @@
+// The prediction for the sliders' values: the sums of `superstep predict`, done in the page.
+
+import { axisOf } from "./axes.js";
+import { chartPainter } from "./charts.js";
+import { WORDS } from "./data.js";
+import { find, html } from "./dom.js";
+import { paint } from "./figure.js";
+import { grouped, percent, perByte, seconds, significant, sum } from "./format.js";
+
+/** @import { Axis, Run, Series } from "./data.js" */
+/** @import { Choice } from "./sliders.js" */
+/** @typedef {ReturnType<typeof predict>} Forecast */
+
+/**
+ * @param {Run} run
+ * @param {Choice} choice
+ */
+function predict(run, choice) {
+  const { work, transfers, supersteps, g_links, g_floor, baseline } = run.what_if;
+  const g = Math.max(g_links / choice.bandwidth, g_floor);
+  const l = run.p === 1 ? 0 : (choice.l ?? run.what_if.l);
+  const terms = [
+    work / choice.speed,
+    sum(transfers.map(([h]) => h * g)),
+    supersteps * l,
+    // Disks work beside the transfers, so only their excess counts.
+    sum(transfers.map(([h, disk]) => Math.max(disk - h * g, 0))),
+  ];
+  const time = sum(terms);
+  const speedup = time > 0 ? (baseline[0] / choice.speed + baseline[1]) / time : 1;
+  const dominant = WORDS.terms[terms.indexOf(Math.max(...terms))];
+  return { run, g, l, time, speedup, dominant };
+}
+
+/**
+ * @param {Run[]} runs Those of one setting, by ascending p.
+ * @param {Run} chosen
+ * @param {Choice} choice
+ */
+export function showWhatIf(runs, chosen, choice) {
+  const forecasts = runs.map((run) => predict(run, choice));
+  const moved = choice.changes.length > 0;
+  find("#what-if-speedup").hidden = !chosen.speedup;
+  showCurves("#what-if-speedup", axisOf("speedup", "log2", "none"), forecasts, ({ run, speedup }) => [...(run.speedup ?? [1, 1]), speedup]);
+  showCurves("#what-if-time", axisOf("time", "log10", "seconds"), forecasts, ({ run, time }) => [run.predicted, run.measured, time]);
+  showPredictions(forecasts, chosen);
+  find("#what-if-verdict").textContent = outcome(forecasts, forecasts[runs.indexOf(chosen)], moved);
+  const sets = choice.changes.map((change) => ` --set "${change}"`);
+  find("#command").textContent = `superstep simulate results.json${sets.join("")}`;
+}
+
+/**
+ * @param {string} selector
+ * @param {Axis} y
+ * @param {Forecast[]} forecasts
+ * @param {(forecast: Forecast) => number[]} values As predicted, as measured, and with the sliders.
+ */
+function showCurves(selector, y, forecasts, values) {
+  const points = (/** @type {number} */ which) =>
+    forecasts.map((forecast) => ({ x: forecast.run.p, y: values(forecast)[which], error: 0 }));
+  /** @type {Series[]} */
+  const series = [
+    { label: "measured, as run", colour: 0, stroke: "measured", points: points(1) },
+    { label: "predicted, as run", colour: null, stroke: "reference", points: points(0) },
+    { label: "predicted, with the sliders", colour: 1, stroke: "predicted", points: points(2) },
+  ];
+  const x = axisOf("processors p", "log2", "none");
+  paint(find(selector), chartPainter({ x, y, body: { lines: { series, marks: [] } } }));
+}
+
+/**
+ * @param {Forecast[]} forecasts
+ * @param {Forecast} chosen
+ * @param {boolean} moved
+ */
+function outcome(forecasts, { run, time, dominant }, moved) {
+  const best = forecasts.reduce((a, b) => (b.time < a.time ? b : a));
+  const ratio = time / run.predicted;
+  let change = "";
+  if (moved && run.predicted > 0) {
+    const size = ratio >= 2 ? `${significant(ratio)} times as long as` : `${percent(Math.abs(ratio - 1))} ${ratio < 1 ? "less" : "more"} than`;
+    change = Math.abs(ratio - 1) < 5e-4 ? ", the same as before" : `, ${size} the ${seconds(run.predicted)} before`;
+  }
+  const here = `At p = ${grouped(run.p)} the formula predicts ${seconds(time)}${change}; the largest term is ${dominant}.`;
+  if (forecasts.length === 1 || !run.speedup) return here;
+  return `${here} Of these runs p = ${grouped(best.run.p)} would be the fastest, with a speedup of ${significant(best.speedup)}.`;
+}
+
+/**
+ * @param {Forecast[]} forecasts
+ * @param {Run} chosen
+ */
+function showPredictions(forecasts, chosen) {
+  /** @type {(value: number, format: (value: number) => string) => HTMLElement} */
+  const cell = (value, format) => html("td", {}, html("data", { value }, format(value)));
+  const names = ["p", "g", "L", "predicted time", ...(chosen.speedup ? ["predicted speedup"] : []), "largest term"];
+  const rows = forecasts.map(({ run, g, l, time, speedup, dominant }) => {
+    const cells = [cell(run.p, grouped), cell(g, perByte), cell(l, seconds), cell(time, seconds)];
+    if (chosen.speedup) cells.push(cell(speedup, significant));
+    return html("tr", { class: run === chosen ? "chosen" : "" }, ...cells, html("td", {}, dominant));
+  });
+  const header = html("tr", {}, ...names.map((name) => html("th", {}, name)));
+  find("#predictions").replaceChildren(html("thead", {}, header), html("tbody", {}, ...rows));
+}
