@@ -46,11 +46,13 @@ pub(super) fn of(results: &Results, bytes: usize) -> Figures {
     }
 }
 
-/// Speedup and efficiency or, where there is no work to speed up, the time.
+/// Speedup and efficiency or, where there is no work to speed up, the times.
 fn curves(results: &Results) -> Vec<Chart> {
     let captioned = |chart, caption: &str| Chart { caption: caption.to_owned(), ..chart };
     if !results.runs.iter().any(Run::has_speedup) {
-        return vec![captioned(charts::time(results), "There is no work to speed up.")];
+        let time = captioned(charts::time(results), "There is no work to speed up.");
+        let curve = (results.runs.len() > 1).then_some(time);
+        return curve.into_iter().chain([charts::supersteps(results)]).collect();
     }
     let mut speedup = charts::speedup(results);
     "speedup".clone_into(&mut speedup.y.label);

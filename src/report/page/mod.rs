@@ -60,6 +60,7 @@ pub(crate) fn html(results: &Results) -> Result<Vec<u8>> {
         baseline_time => Seconds(results.focus().measured_baseline_s).to_string(),
         has_speedup => results.runs.iter().any(Run::has_speedup),
         own_run => results.runs.iter().any(|run| run.prediction == Basis::OwnRun),
+        verified => results.runs.iter().all(|run| run.verified),
         swept => !results.focus().sweep.is_empty(),
         verdict => Serde(sentences(&results.verdict)),
         notes => Serde(notes.map(|note| clip(note, SENTENCE)).collect::<Vec<_>>()),
@@ -84,8 +85,13 @@ pub(crate) fn html(results: &Results) -> Result<Vec<u8>> {
 
 /// The modules as one, since a page that is opened from disk cannot import any.
 fn script() -> String {
-    let lines = SCRIPTS.iter().flat_map(|module| module.lines());
-    lines.filter(|line| !line.starts_with("import ")).collect::<Vec<_>>().join("\n")
+    let mut importing = false;
+    let kept = SCRIPTS.iter().flat_map(|module| module.lines()).filter(|line| {
+        let is_import = importing || line.starts_with("import ");
+        importing = is_import && !line.ends_with(';');
+        !is_import
+    });
+    kept.collect::<Vec<_>>().join("\n")
 }
 
 /// The names and meanings that the terminal uses too.

@@ -37,7 +37,9 @@ export function linearTicks(least, most, count) {
   const rough = (most - least || 1) / count;
   const decade = 10 ** Math.floor(Math.log10(rough));
   const step = decade * ([1, 2, 5].find((multiple) => multiple * decade >= rough) ?? 10);
-  return integers(Math.ceil(least / step - 1e-9), Math.floor(most / step + 1e-9)).map((i) => i * step);
+  return integers(Math.ceil(least / step - 1e-9), Math.floor(most / step + 1e-9)).map(
+    (i) => i * step,
+  );
 }
 
 /**
@@ -52,7 +54,11 @@ function logarithmicTicks(least, most, base, count) {
   const multiples = base === 10 && high - low < 2.5 ? [1, 2, 5] : [1];
   const powers = integers(Math.floor(low), Math.ceil(high)).filter((power) => power % stride === 0);
   const ticks = powers.flatMap((power) => multiples.map((multiple) => multiple * base ** power));
-  return ticks.filter((tick) => tick >= least && tick <= most);
+  const inside = ticks.filter((tick) => tick >= least && tick <= most);
+  if (inside.length >= (base === 10 ? 3 : 2)) return inside;
+  const even = linearTicks(least, most, Math.min(count, 5));
+  const whole = even.filter(Number.isInteger);
+  return base === 2 && whole.length > 0 && least > 1 ? whole : even;
 }
 
 /**
@@ -76,8 +82,8 @@ export function ruler(axis, values, count) {
   if (linear) {
     high += 0.04 * (high - low) || 1;
   } else {
-    // Wide enough to hold two ticks.
-    const margin = Math.max(0.04 * (high - low), (1.7 - (high - low)) / 2);
+    // A range that is too narrow would blow small differences up.
+    const margin = Math.max(0.04 * (high - low), (0.5 - (high - low)) / 2);
     [low, high] = [low - margin, high + margin];
   }
   const ticks = linear
@@ -109,14 +115,19 @@ export function frame(width, across, up, below = 0) {
   const rowStride = Math.ceil((16 * up.ticks.length) / (bottom - top));
   up.ticks.forEach((tick, index) => {
     if (index % rowStride > 0) return;
-    if (up.axis.names.length === 0) shapes.push(svg("path", { class: "rule", d: `M${left} ${y(tick)}H${right}` }));
+    if (up.axis.names.length === 0)
+      shapes.push(svg("path", { class: "rule", d: `M${left} ${y(tick)}H${right}` }));
     shapes.push(label(names[index], left - 6, y(tick), "end"));
   });
 
   const slot = across.ticks.length > 1 ? x(across.ticks[1]) - x(across.ticks[0]) : right - left;
   const named = across.axis.names.length > 0;
-  const texts = across.ticks.map((tick) => fitted(onAxis(across.axis, tick), named ? Math.max(slot - 4, 56) : width));
-  const stride = Math.ceil((texts.reduce((most, text) => Math.max(most, breadth(text)), 0) + 3) / slot);
+  const texts = across.ticks.map((tick) =>
+    fitted(onAxis(across.axis, tick), named ? Math.max(slot - 4, 56) : width),
+  );
+  const stride = Math.ceil(
+    (texts.reduce((most, text) => Math.max(most, breadth(text)), 0) + 3) / slot,
+  );
   across.ticks.forEach((tick, index) => {
     if (index % stride > 0) return;
     const middle = Math.min(x(tick), width - breadth(texts[index]) / 2);
@@ -124,8 +135,29 @@ export function frame(width, across, up, below = 0) {
     shapes.push(label(texts[index], middle, bottom + below + 14, "middle"));
   });
 
-  const upright = label(fitted(up.axis.label, bottom + 30), -(top + bottom) / 2, 7, "middle", "strong");
+  const upright = label(
+    fitted(up.axis.label, bottom + 30),
+    -(top + bottom) / 2,
+    7,
+    "middle",
+    "strong",
+  );
   upright.setAttribute("transform", "rotate(-90)");
-  const under = label(fitted(across.axis.label, right - left), (left + right) / 2, bottom + below + 34, "middle", "strong");
-  return { left, right, top, bottom, height: bottom + below + 44, x, y, shapes: [...shapes, upright, under] };
+  const under = label(
+    fitted(across.axis.label, right - left),
+    (left + right) / 2,
+    bottom + below + 34,
+    "middle",
+    "strong",
+  );
+  return {
+    left,
+    right,
+    top,
+    bottom,
+    height: bottom + below + 44,
+    x,
+    y,
+    shapes: [...shapes, upright, under],
+  };
 }

@@ -29,8 +29,15 @@ export function chartPainter(chart) {
  * @param {number[]} place
  */
 function marker(stroke, ink, [cx, cy]) {
-  if (stroke === "real") return svg("path", { d: `M${cx} ${cy - 6}l6 6-6 6-6-6z`, fill: "var(--paper)", stroke: ink, "stroke-width": 2 });
-  if (stroke === "predicted") return svg("circle", { cx, cy, r: 5.5, fill: "none", stroke: ink, "stroke-width": 1.5 });
+  if (stroke === "real")
+    return svg("path", {
+      d: `M${cx} ${cy - 6}l6 6-6 6-6-6z`,
+      fill: "var(--paper)",
+      stroke: ink,
+      "stroke-width": 2,
+    });
+  if (stroke === "predicted")
+    return svg("circle", { cx, cy, r: 5.5, fill: "none", stroke: ink, "stroke-width": 1.5 });
   return svg("circle", { cx, cy, r: 3.5, fill: ink });
 }
 
@@ -45,7 +52,9 @@ function curve(stroke, ink, places, joined, marked) {
   const line = joined && stroke !== "dots" && places.length > 1;
   const markers = stroke !== "reference" && (!line || (marked && stroke !== "predicted"));
   return [
-    ...(line ? [svg("path", { class: `curve ${stroke}`, stroke: ink, d: `M${places.join("L")}` })] : []),
+    ...(line
+      ? [svg("path", { class: `curve ${stroke}`, stroke: ink, d: `M${places.join("L")}` })]
+      : []),
     ...(markers ? places.map((place) => marker(stroke, ink, place)) : []),
   ];
 }
@@ -59,11 +68,23 @@ function drawMarks({ left, right, top, bottom, x, y }, marks) {
     const [value, whole] = mark.x ?? mark.y ?? [NaN, ""];
     const at = mark.x ? x(value) : y(value);
     if (!Number.isFinite(at)) return [];
-    const line = svg("path", { class: "mark", d: mark.x ? `M${at} ${top}V${bottom}` : `M${left} ${at}H${right}` });
+    const line = svg("path", {
+      class: "mark",
+      d: mark.x ? `M${at} ${top}V${bottom}` : `M${left} ${at}H${right}`,
+    });
     if (!mark.x) return [line, label(fitted(whole, right - left), right, at - 9, "end", "haloed")];
     const leftwards = at + breadth(whole) + 5 > right && at - left > right - at;
     const text = fitted(whole, leftwards ? at - left : right - at);
-    return [line, label(text, at + (leftwards ? -5 : 5), top + 8 + 16 * index, leftwards ? "end" : "start", "haloed")];
+    return [
+      line,
+      label(
+        text,
+        at + (leftwards ? -5 : 5),
+        top + 8 + 16 * index,
+        leftwards ? "end" : "start",
+        "haloed",
+      ),
+    ];
   });
 }
 
@@ -98,9 +119,13 @@ function valuesAt(chart, all, own, point) {
 function drawLines(chart, { series: all, marks }, width) {
   const points = all.flatMap((series) => series.points);
   // On a logarithmic axis an error bar that nears 0 would stretch it without end.
-  const lowest = (/** @type {Point} */ { y, error }) => Math.max(y - error, chart.y.scale === "linear" ? Math.min(y, 0) : y / 2);
+  const lowest = (/** @type {Point} */ { y, error }) =>
+    Math.max(y - error, chart.y.scale === "linear" ? Math.min(y, 0) : y / 2);
   const xs = [...points.map(({ x }) => x), ...marks.flatMap(({ x }) => (x ? [x[0]] : []))];
-  const ys = [...points.flatMap((point) => [lowest(point), point.y + point.error]), ...marks.flatMap(({ y }) => (y ? [y[0]] : []))];
+  const ys = [
+    ...points.flatMap((point) => [lowest(point), point.y + point.error]),
+    ...marks.flatMap(({ y }) => (y ? [y[0]] : [])),
+  ];
   const plot = frame(width, ruler(chart.x, xs, width / 60), ruler(chart.y, ys, 8));
   const colours = 1 + Math.max(0, ...all.map((series) => series.colour ?? 0));
   const joined = chart.x.names.length === 0;
@@ -110,17 +135,51 @@ function drawLines(chart, { series: all, marks }, width) {
     const ink = colour(series.colour, colours);
     const shown = series.points.filter(({ x, y }) => Number.isFinite(plot.x(x) + plot.y(y)));
     const places = shown.map(({ x, y }) => [plot.x(x), plot.y(y)]);
-    const errors = shown.filter(({ error }) => error > 0).map((point) => {
-      const [x, high, low] = [plot.x(point.x), plot.y(point.y + point.error), plot.y(lowest(point))];
-      return `M${x - 3} ${high}h6m-3 0V${low}m-3 0h6`;
-    });
-    if (errors.length > 0) plot.shapes.push(svg("path", { class: "curve error", stroke: ink, d: errors.join("") }));
-    plot.shapes.push(...curve(series.stroke, ink, places, joined, points.length <= MOST_MARKERS && places.length <= 40));
+    const errors = shown
+      .filter(({ error }) => error > 0)
+      .map((point) => {
+        const [x, high, low] = [
+          plot.x(point.x),
+          plot.y(point.y + point.error),
+          plot.y(lowest(point)),
+        ];
+        return `M${x - 3} ${high}h6m-3 0V${low}m-3 0h6`;
+      });
+    if (errors.length > 0)
+      plot.shapes.push(svg("path", { class: "curve error", stroke: ink, d: errors.join("") }));
+    plot.shapes.push(
+      ...curve(
+        series.stroke,
+        ink,
+        places,
+        joined,
+        points.length <= MOST_MARKERS && places.length <= 40,
+      ),
+    );
     const lined = joined && all.some((other) => other.points.length > 1);
-    const sample = [...curve(series.stroke, ink, [[0, 6], [26, 6]], true, false).filter(() => lined && series.stroke !== "dots")];
-    if (series.stroke !== "reference" && !(lined && series.stroke === "predicted")) sample.push(marker(series.stroke, ink, [13, 6]));
-    if (series.label && sample.length > 0) keys.push([svg("svg", { viewBox: "0 0 26 12" }, ...sample), series.label]);
-    return places.map(([x, y], index) => ({ x: x - 6, y: y - 6, width: 12, height: 12, lines: () => valuesAt(chart, all, series, shown[index]) }));
+    const sample = [
+      ...curve(
+        series.stroke,
+        ink,
+        [
+          [0, 6],
+          [26, 6],
+        ],
+        true,
+        false,
+      ).filter(() => lined && series.stroke !== "dots"),
+    ];
+    if (series.stroke !== "reference" && !(lined && series.stroke === "predicted"))
+      sample.push(marker(series.stroke, ink, [13, 6]));
+    if (series.label && sample.length > 0)
+      keys.push([svg("svg", { viewBox: "0 0 26 12" }, ...sample), series.label]);
+    return places.map(([x, y], index) => ({
+      x: x - 6,
+      y: y - 6,
+      width: 12,
+      height: 12,
+      lines: () => valuesAt(chart, all, series, shown[index]),
+    }));
   });
   return { height: plot.height, shapes: [...plot.shapes, ...drawMarks(plot, marks)], spots, keys };
 }
@@ -136,7 +195,16 @@ function drawBars(chart, { parts, groups }, width) {
   const fullest = groups.reduce((most, group) => Math.max(most, group.bars.length), 1);
   const across = ruler({ ...chart.x, names: groups.map((group) => group.label) }, [], 0);
   const labelled = bars.some(([name]) => name !== "");
-  const plot = frame(width, across, ruler(chart.y, bars.map(([, values]) => sum(values)), 7), labelled ? 17 : 0);
+  const plot = frame(
+    width,
+    across,
+    ruler(
+      chart.y,
+      bars.map(([, values]) => sum(values)),
+      7,
+    ),
+    labelled ? 17 : 0,
+  );
   const pitch = Math.min(90, (0.84 * (plot.right - plot.left)) / groups.length / fullest);
   /** @type {Box[][]} */
   const stacks = parts.map(() => []);
@@ -151,7 +219,8 @@ function drawBars(chart, { parts, groups }, width) {
         stacks[part].push({ x, y, width: 0.9 * pitch, height: floor - y });
         floor = y;
       });
-      if (name) plot.shapes.push(label(fitted(name, pitch), x + 0.45 * pitch, plot.bottom + 12, "middle"));
+      if (name)
+        plot.shapes.push(label(fitted(name, pitch), x + 0.45 * pitch, plot.bottom + 12, "middle"));
       const lines = () => [
         [group.label, name].filter(Boolean).join(", "),
         ...values.map((value, part) => `${parts[part]}: ${onAxis(chart.y, value)}`),
@@ -182,7 +251,11 @@ function drawGrid(chart, { cells, legend: names }, width) {
   const spots = cells.map((categories, row) =>
     categories.flatMap((category, column) => {
       if (category === null) return [];
-      const lines = () => [names[category], `${chart.x.label}: ${onAxis(chart.x, column)}`, `${chart.y.label}: ${onAxis(chart.y, row)}`];
+      const lines = () => [
+        names[category],
+        `${chart.x.label}: ${onAxis(chart.x, column)}`,
+        `${chart.y.label}: ${onAxis(chart.y, row)}`,
+      ];
       const spot = { x: plot.x(column - 0.5), y: plot.y(row + 0.5), ...size, lines };
       byCategory[category].push(spot);
       return [spot];

@@ -50,7 +50,10 @@ export function colour(index, count = PALETTE) {
  * @returns {Key}
  */
 export function patch(fill, label) {
-  return [svg("svg", { viewBox: "0 0 12 12" }, svg("rect", { width: 12, height: 12, rx: 2, fill })), label];
+  return [
+    svg("svg", { viewBox: "0 0 12 12" }, svg("rect", { width: 12, height: 12, rx: 2, fill })),
+    label,
+  ];
 }
 
 /**
@@ -125,7 +128,11 @@ export function paint(figure, painter) {
   const picture = svg("svg", { viewBox, tabindex: 0, role: "application", "aria-label": name });
   drawing.shapes.forEach((shape) => picture.append(shape));
   holder.append(picture, legend(drawing.keys));
-  explore(picture, width, drawing.spots.filter((row) => row.length > 0));
+  explore(
+    picture,
+    width,
+    drawing.spots.filter((row) => row.length > 0),
+  );
 }
 
 /** Draws every figure again, as for the width of a sheet of paper. */
@@ -191,7 +198,11 @@ function explore(picture, width, rows) {
   const point = (event) => {
     const box = picture.getBoundingClientRect();
     const scale = width / box.width;
-    const found = nearest(rows, (event.clientX - box.left) * scale, (event.clientY - box.top) * scale);
+    const found = nearest(
+      rows,
+      (event.clientX - box.left) * scale,
+      (event.clientY - box.top) * scale,
+    );
     if (found.distance > REACH) return hide();
     ({ row, column } = found);
     show();
@@ -211,7 +222,10 @@ function explore(picture, width, rows) {
     if (along !== undefined) column = Math.max(0, Math.min(along, last));
     if (between !== undefined && rows[between]) {
       const { x, y, width: across } = rows[row][column];
-      [row, column] = [between, nearest([rows[between].map((spot) => ({ ...spot, y }))], x + across / 2, y).column];
+      [row, column] = [
+        between,
+        nearest([rows[between].map((spot) => ({ ...spot, y }))], x + across / 2, y).column,
+      ];
     }
     event.preventDefault();
     show();

@@ -25,14 +25,24 @@ export function showGap(run) {
     return [{ name, from, to: reached, fill, value: signed(added, seconds), meaning }];
   });
   /** @type {(name: string, to: number, meaning: string) => Fall} */
-  const whole = (name, to, meaning) => ({ name, from: 0, to, fill: colour(null), value: seconds(to), meaning });
+  const whole = (name, to, meaning) => ({
+    name,
+    from: 0,
+    to,
+    fill: colour(null),
+    value: seconds(to),
+    meaning,
+  });
   const falls = [
     whole("predicted", run.predicted, "w + hg + L, over all supersteps"),
     ...causes,
     whole("measured", run.measured, "the simulation of what the kernel really did"),
   ];
   paint(find("#waterfall"), (width) => drawWaterfall(falls, run.predicted, width));
-  showTerms("#causes", causes.map(({ name, meaning }) => [name, meaning]));
+  showTerms(
+    "#causes",
+    causes.map(({ name, meaning }) => [name, meaning]),
+  );
 }
 
 /**
@@ -50,16 +60,38 @@ function drawWaterfall(falls, predicted, width) {
   const spots = falls.map(({ name, from, to, fill, value, meaning }, index) => {
     const y = 8 + index * FALL_PITCH;
     const isCause = index > 0 && index < falls.length - 1;
-    const bar = { x: x(Math.min(from, to)), y, width: Math.max(Math.abs(x(to) - x(from)), 1.5), height: 20 };
-    if (index > 0) shapes.push(svg("path", { class: "mark", d: `M${x(isCause ? from : to)} ${y}v${20 - FALL_PITCH}` }));
+    const bar = {
+      x: x(Math.min(from, to)),
+      y,
+      width: Math.max(Math.abs(x(to) - x(from)), 1.5),
+      height: 20,
+    };
+    if (index > 0)
+      shapes.push(
+        svg("path", { class: "mark", d: `M${x(isCause ? from : to)} ${y}v${20 - FALL_PITCH}` }),
+      );
     shapes.push(
       svg("rect", { ...bar, fill }),
       label(name, left - 8, y + 10, "end", isCause ? "" : "strong"),
       label(value, width, y + 10, "end", "strong"),
     );
-    const share = isCause && predicted > 0 ? ` (${signed((to - from) / predicted, percent)} of the prediction)` : "";
-    return { x: left - 2, y: y - 2, width: right - left + 5, height: 24, lines: () => [`${name}: ${value}${share}`, meaning] };
+    const share =
+      isCause && predicted > 0
+        ? ` (${signed((to - from) / predicted, percent)} of the prediction)`
+        : "";
+    return {
+      x: left - 2,
+      y: y - 2,
+      width: right - left + 5,
+      height: 24,
+      lines: () => [`${name}: ${value}${share}`, meaning],
+    };
   });
   const keys = falls.length > 2 ? [patch(LONGER, "adds time"), patch(SHORTER, "saves time")] : [];
-  return { height: falls.length * FALL_PITCH + 4, shapes, spots: spots.map((spot) => [spot]), keys };
+  return {
+    height: falls.length * FALL_PITCH + 4,
+    shapes,
+    spots: spots.map((spot) => [spot]),
+    keys,
+  };
 }

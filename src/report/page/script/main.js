@@ -4,7 +4,17 @@ import { chartPainter } from "./charts.js";
 import { blocks } from "./data.js";
 import { find, showTerms, showTiles } from "./dom.js";
 import { paint, repaint } from "./figure.js";
-import { bytes, counted, grouped, percent, perByte, seconds, signed, significant, sum } from "./format.js";
+import {
+  bytes,
+  counted,
+  grouped,
+  percent,
+  perByte,
+  seconds,
+  signed,
+  significant,
+  sum,
+} from "./format.js";
 import { showGap } from "./gap.js";
 import { showProcessors } from "./processors.js";
 import { resetSliders } from "./sliders.js";
@@ -17,9 +27,19 @@ import { showWhatIf } from "./what-if.js";
 function showSummary({ p, predicted, measured, ci95, speedup, steps, verdict, facts }) {
   const gap = measured - predicted;
   const tiles = [
-    ["Measured", seconds(measured), ci95 > 0 ? `± ${seconds(ci95)} (95%)` : counted(sum(steps.map((step) => step.count)), "superstep")],
+    [
+      "Measured",
+      seconds(measured),
+      ci95 > 0
+        ? `± ${seconds(ci95)} (95%)`
+        : counted(sum(steps.map((step) => step.count)), "superstep"),
+    ],
     ["Predicted", seconds(predicted), "w + hg + L"],
-    ["Gap", signed(Math.abs(gap) > 1e-9 * measured ? gap : 0, seconds), predicted > 0 ? `${signed(gap / predicted, percent)} of the prediction` : ""],
+    [
+      "Gap",
+      signed(Math.abs(gap) > 1e-9 * measured ? gap : 0, seconds),
+      predicted > 0 ? `${signed(gap / predicted, percent)} of the prediction` : "",
+    ],
   ];
   if (speedup) {
     tiles.push(["Speedup", significant(speedup[1]), `predicted ${significant(speedup[0])}`]);
@@ -79,13 +99,19 @@ function startExplorer() {
   countMenu.addEventListener("change", chooseCount);
   find(".sliders").addEventListener("input", slide);
   find("#reset").addEventListener("click", chooseSetting);
+  // The only run's verdict stands at the top already.
+  find("#run-verdict").hidden = all.length === 1;
   find("#explorer").hidden = false;
   chooseSetting();
 }
 
 function offerScenario() {
   const text = document.querySelector("#scenario")?.textContent;
-  if (text) find("#save").setAttribute("href", URL.createObjectURL(new Blob([text], { type: "application/toml" })));
+  if (text)
+    find("#save").setAttribute(
+      "href",
+      URL.createObjectURL(new Blob([text], { type: "application/toml" })),
+    );
 }
 
 for (const block of document.querySelectorAll(".chart script")) {
@@ -93,5 +119,7 @@ for (const block of document.querySelectorAll(".chart script")) {
 }
 startExplorer();
 offerScenario();
-addEventListener("beforeprint", () => document.querySelectorAll("details").forEach((table) => (table.open = true)));
+addEventListener("beforeprint", () =>
+  document.querySelectorAll("details").forEach((table) => (table.open = true)),
+);
 matchMedia("print").addEventListener("change", repaint);

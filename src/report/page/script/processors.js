@@ -10,15 +10,19 @@ import { bytes, grouped, seconds, sum } from "./format.js";
 /** @import { Box, Drawing } from "./figure.js" */
 /** @typedef {{p: number, width: number, count: number}} Lanes Groups of `width` neighbours. */
 
+/** @param {number} index */
+const softened = (index) => `color-mix(in srgb, ${colour(index)} 78%, var(--paper))`;
+
 /** The colours are those of w, hg and L. */
 const ACTIVITIES = [
-  ["work", colour(0)],
+  ["work", softened(0)],
   ["waiting for the slowest", "var(--idle)"],
-  ["transfer and disk", colour(1)],
-  ["barrier, with the wait for others' transfers", colour(2)],
+  ["transfer and disk", softened(1)],
+  ["barrier, with the wait for others' transfers", softened(2)],
 ];
 const SHADES = 24;
-const LEFT_OUT = "To stay small, the page leaves this out for the later runs of a large sweep. Simulate this setting alone to see it.";
+const LEFT_OUT =
+  "To stay small, the page leaves this out for the later runs of a large sweep. Simulate this setting alone to see it.";
 
 /** @param {Run} run */
 export function showProcessors(run) {
@@ -40,7 +44,8 @@ export function showProcessors(run) {
     summed > 1 ? `Each stretch adds up as many as ${grouped(summed)} supersteps.` : "",
   ].join(" ");
   const groups = lanes.width > 1 ? `, between groups of ${grouped(lanes.width)} processors` : "";
-  find("figcaption p", onTraffic).textContent = `Bytes over the whole run${groups}: ${bytes(sum(traffic.map(sum)))} in all.`;
+  find("figcaption p", onTraffic).textContent =
+    `Bytes over the whole run${groups}: ${bytes(sum(traffic.map(sum)))} in all.`;
   paint(onTime, (width) => drawTimeline(timeline.bands, lanes, width));
   paint(onTraffic, (width) => drawTraffic(traffic, lanes, width));
 }
@@ -51,7 +56,9 @@ export function showProcessors(run) {
  */
 function members({ p, width }, lane) {
   const [first, last] = [lane * width, Math.min((lane + 1) * width, p) - 1];
-  return first === last ? `processor ${grouped(first)}` : `processors ${grouped(first)} to ${grouped(last)}`;
+  return first === last
+    ? `processor ${grouped(first)}`
+    : `processors ${grouped(first)} to ${grouped(last)}`;
 }
 
 /**
@@ -78,7 +85,8 @@ function sideways(text, y) {
 
 /** @param {Band} band */
 function bandName({ name, first, count }) {
-  if (count === 1) return `superstep ${grouped(first)}: ${name}`;
+  const number = `superstep ${grouped(first)}`;
+  if (count === 1) return name === number ? name : `${number}: ${name}`;
   return `supersteps ${grouped(first)} to ${grouped(first + count - 1)}: ${name}`;
 }
 
@@ -96,7 +104,7 @@ function drawTimeline(bands, lanes, width) {
   const [left, top] = [30 + breadth(grouped(lanes.p - 1)), 24];
   const [bottom, scale] = [top + pitch * lanes.count, (width - left - 1) / total];
   const starts = lengths.map((_, index) => left + scale * sum(lengths.slice(0, index)));
-  const height = pitch - (pitch > 8 ? 2 : 1);
+  const height = pitch - (pitch > 8 ? 2 : 0);
   /** @type {Box[][]} */
   const parts = ACTIVITIES.map(() => []);
   const spots = Array.from({ length: lanes.count }, (_, lane) =>
@@ -107,21 +115,35 @@ function drawTimeline(bands, lanes, width) {
         if (time > 0) parts[activity].push({ x, y, width: scale * time, height });
         x += scale * time;
       });
-      const lines = () => [members(lanes, lane), bandName(band), ...times.map((time, activity) => `${ACTIVITIES[activity][0]}: ${seconds(time)}`)];
+      const lines = () => [
+        members(lanes, lane),
+        bandName(band),
+        ...times.map((time, activity) => `${ACTIVITIES[activity][0]}: ${seconds(time)}`),
+      ];
       return { x: starts[index], y, width: scale * lengths[index], height, lines };
     }),
   );
   const shapes = [
     ...parts.map((part, activity) => boxes(part, ACTIVITIES[activity][1])),
     ...bandLabels(bands, starts, width, top),
-    ...numbered(lanes, pitch, 20).map(({ middle, text }) => label(text, left - 6, top + middle - 1, "end")),
-    ...linearTicks(0, total, width / 110).flatMap((tick) => {
+    ...numbered(lanes, pitch, 20).map(({ middle, text }) =>
+      label(text, left - 6, top + middle - 1, "end"),
+    ),
+    ...linearTicks(0, total, Math.max(4, width / 100)).flatMap((tick) => {
       const [x, text] = [left + scale * tick, seconds(tick)];
-      return [svg("path", { class: "mark", d: `M${x} ${bottom}v4` }), label(text, Math.min(x, width - breadth(text) / 2), bottom + 14, "middle")];
+      return [
+        svg("path", { class: "mark", d: `M${x} ${bottom}v4` }),
+        label(text, Math.min(x, width - breadth(text) / 2), bottom + 14, "middle"),
+      ];
     }),
     sideways("processor", (top + bottom) / 2),
   ];
-  return { height: bottom + 24, shapes, spots, keys: ACTIVITIES.map(([name, fill]) => patch(fill, name)) };
+  return {
+    height: bottom + 24,
+    shapes,
+    spots,
+    keys: ACTIVITIES.map(([name, fill]) => patch(fill, name)),
+  };
 }
 
 /**
@@ -134,7 +156,10 @@ function drawTimeline(bands, lanes, width) {
 function bandLabels(bands, starts, right, top) {
   return bands.flatMap(({ name }, index) => {
     const continued = bands[index - 1]?.name === name;
-    const tick = svg("path", { class: "mark", d: `M${starts[index]} ${top}v${continued ? -4 : -18}` });
+    const tick = svg("path", {
+      class: "mark",
+      d: `M${starts[index]} ${top}v${continued ? -4 : -18}`,
+    });
     const next = bands.findIndex((band, later) => later > index && band.name !== name);
     const text = fitted(name, (starts[next] ?? right) - starts[index] - 6);
     const legible = !continued && (text === name || text.length > 3);
@@ -144,8 +169,8 @@ function bandLabels(bands, starts, right, top) {
 
 /** @param {number} level From 0, for nothing, to `SHADES`. */
 function shade(level) {
-  const strength = level === 0 ? 0 : 12 + (88 * level) / SHADES;
-  return `color-mix(in srgb, ${colour(1)} ${strength}%, var(--panel))`;
+  const strength = level === 0 ? 0 : 10 + (75 * level) / SHADES;
+  return `color-mix(in srgb, ${colour(0)} ${strength}%, var(--panel))`;
 }
 
 /**
@@ -167,16 +192,25 @@ function drawTraffic(traffic, lanes, width) {
     row.map((sent, to) => {
       const box = { x: left + to * pitch, y: top + from * pitch, width: size, height: size };
       levels[Math.ceil((SHADES * sent) / most)].push(box);
-      return { ...box, lines: () => [bytes(sent), `from ${members(lanes, from)}`, `to ${members(lanes, to)}`] };
+      return {
+        ...box,
+        lines: () => [bytes(sent), `from ${members(lanes, from)}`, `to ${members(lanes, to)}`],
+      };
     }),
   );
   const shapes = [
     ...levels.map((cells, level) => boxes(cells, shade(level))),
-    ...numbered(lanes, pitch, 20).map(({ middle, text }) => label(text, left - 6, top + middle, "end")),
-    ...numbered(lanes, pitch, room + 12).map(({ middle, text }) => label(text, left + middle, top - 10, "middle")),
+    ...numbered(lanes, pitch, 20).map(({ middle, text }) =>
+      label(text, left - 6, top + middle, "end"),
+    ),
+    ...numbered(lanes, pitch, room + 12).map(({ middle, text }) =>
+      label(text, left + middle, top - 10, "middle"),
+    ),
     label("receiver", left + side / 2, 10, "middle", "strong"),
     sideways("sender", top + side / 2),
   ];
-  const keys = [0, 0.25, 0.5, 1].map((share) => patch(shade(share * SHADES), share > 0 ? bytes(share * most) : "nothing"));
+  const keys = [0, 0.25, 0.5, 1].map((share) =>
+    patch(shade(share * SHADES), share > 0 ? bytes(share * most) : "nothing"),
+  );
   return { height: top + side + 4, shapes, spots, keys };
 }

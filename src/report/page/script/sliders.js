@@ -22,7 +22,9 @@ import { linkRate, perByte, seconds, significant } from "./format.js";
 function roundValues(own, decades, multiples) {
   const first = Math.floor(Math.log10(own)) - decades;
   const powers = Array.from({ length: 2 * decades + 1 }, (_, index) => first + index);
-  const values = powers.flatMap((power) => multiples.map((multiple) => Number(`${multiple}e${power}`)));
+  const values = powers.flatMap((power) =>
+    multiples.map((multiple) => Number(`${multiple}e${power}`)),
+  );
   return values.filter((value) => Math.abs(Math.log10(value / own)) <= decades + 1e-9);
 }
 
@@ -47,7 +49,10 @@ class Slider {
 
   /** Shows the value, and gives it if it is not the scenario's. */
   read() {
-    const [value, moved] = [this.stops[this.input.valueAsNumber], this.input.valueAsNumber !== this.home];
+    const [value, moved] = [
+      this.stops[this.input.valueAsNumber],
+      this.input.valueAsNumber !== this.home,
+    ];
     const text = this.format(value, moved);
     find(`output[for="${this.input.id}"]`).textContent = text;
     this.input.setAttribute("aria-valuetext", text);
@@ -73,8 +78,15 @@ export function resetSliders(setting, runs) {
     : (/** @type {number} */ rate) => `cluster.bandwidth=${linkRate(rate)}`;
   const sliders = [
     new Slider("bandwidth", setting.bandwidth, rates, linkRate),
-    new Slider("barrier", most, [0, ...roundValues(most || 1e-4, 4, [1, 2, 5])], (l, moved) => (moved ? seconds(l) : modelled)),
-    new Slider("speed", setting.speed, speeds.filter((speed) => speed >= 1e-6 && speed <= 1e6), (speed) => `${significant(speed)}×`),
+    new Slider("barrier", most, [0, ...roundValues(most || 1e-4, 4, [1, 2, 5])], (l, moved) =>
+      moved ? seconds(l) : modelled,
+    ),
+    new Slider(
+      "speed",
+      setting.speed,
+      speeds.filter((speed) => speed >= 1e-6 && speed <= 1e6),
+      (speed) => `${significant(speed)}×`,
+    ),
   ];
   return () => {
     const [bandwidth, l, speed] = sliders.map((slider) => slider.read());

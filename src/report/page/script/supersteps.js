@@ -14,15 +14,28 @@ export function showSupersteps(run) {
   const keys = WORDS.terms.map((name, term) => patch(colour(term), name));
   find("#supersteps").replaceChildren(
     legend(keys.filter((_, term) => term < 3 || all.some((terms) => terms[term] > 0))),
-    ...run.steps.map((step) => html("div", { class: "step" }, heading(step), sums(step, run, longest))),
+    ...run.steps.map((step) =>
+      html("div", { class: "step" }, heading(step), sums(step, run, longest)),
+    ),
   );
 }
+
+/**
+ * A sum with no place to break a line but before a sign.
+ * @param {string} text
+ */
+const unbroken = (text) => text.replace(/ (?![+×=])/g, "\u00a0");
 
 /** @param {Step} step */
 function heading({ name, count, text }) {
   const times = html("span", { class: "quiet" }, count > 1 ? ` ${grouped(count)} times` : "");
   const formulas = text ? [`w = ${text[0]}`, `h = ${text[1]}`] : [];
-  return html("div", {}, html("h4", {}, name, times), ...formulas.map((line) => html("p", { class: "quiet" }, line)));
+  return html(
+    "div",
+    {},
+    html("h4", {}, name, times),
+    ...formulas.map((line) => html("p", { class: "quiet" }, line)),
+  );
 }
 
 /**
@@ -30,7 +43,11 @@ function heading({ name, count, text }) {
  * @param {number[]} terms
  */
 function extras(terms) {
-  return terms.map((time, term) => (term > 2 && time > 0 ? ` + ${seconds(time)} of ${WORDS.terms[term]}` : "")).join("");
+  return terms
+    .map((time, term) =>
+      term > 2 && time > 0 ? ` + ${seconds(time)} of ${WORDS.terms[term]}` : "",
+    )
+    .join("");
 }
 
 /**
@@ -42,7 +59,9 @@ function filledIn({ foreseen, alike, h: [h], terms: [terms] }, { g, l }) {
   const share = alike ? 1 / foreseen : 1;
   const start = `${seconds(share * terms[0])} + ${bytes(share * h)} × ${perByte(g)}`;
   const rest = extras(terms.map((time) => share * time));
-  return alike && times ? `${times}(${start} + ${seconds(l)}${rest})` : `${start} + ${times}${seconds(l)}${rest}`;
+  return alike && times
+    ? `${times}(${start} + ${seconds(l)}${rest})`
+    : `${start} + ${times}${seconds(l)}${rest}`;
 }
 
 /** @param {Step} step */
@@ -51,11 +70,17 @@ function remark({ count, foreseen, h, terms, cause, real }) {
   const gap = measured - predicted;
   const share = predicted > 0 ? ` (${signed(gap / predicted, percent)})` : "";
   return [
-    Math.abs(gap) > 1e-5 * measured ? `gap ${signed(gap, seconds)}${share}, mostly “${WORDS.causes[cause][0]}”` : "no gap",
+    Math.abs(gap) > 1e-5 * measured
+      ? `gap ${signed(gap, seconds)}${share}, mostly “${WORDS.causes[cause][0]}”`
+      : "no gap",
     count > 0 && h[1] > 0 ? `true h ${bytes(h[1])}${count > 1 ? " in all" : ""}` : "",
-    foreseen > 0 && count > 0 && foreseen !== count ? `foreseen ${grouped(foreseen)}, ran ${grouped(count)}` : "",
+    foreseen > 0 && count > 0 && foreseen !== count
+      ? `foreseen ${grouped(foreseen)}, ran ${grouped(count)}`
+      : "",
     real === null ? "" : `real ${seconds(real)}`,
-  ].filter(Boolean).join(" · ");
+  ]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /**
@@ -68,10 +93,19 @@ function sums(step, run, longest) {
   /** @type {(name: string, terms: number[], written: string, otherwise: string) => HTMLElement[]} */
   const line = (name, terms, written, otherwise) => {
     const parts = terms.map((time, term) =>
-      html("span", { title: `${WORDS.terms[term]}: ${seconds(time)}`, style: `width: ${(100 * time) / longest}%; background: ${colour(term)}` }),
+      html("span", {
+        title: `${WORDS.terms[term]}: ${seconds(time)}`,
+        style: `width: ${(100 * time) / longest}%; background: ${colour(term)}`,
+      }),
     );
-    const words = otherwise ? [otherwise] : [`${written} = `, html("b", {}, seconds(sum(terms)).replace(" ", "\u00a0"))];
-    return [html("span", { class: "quiet" }, name), html("span", {}, ...words), html("span", { class: "stack" }, ...parts)];
+    const words = otherwise
+      ? [otherwise]
+      : [unbroken(`${written} = `), html("b", {}, unbroken(seconds(sum(terms))))];
+    return [
+      html("span", { class: "quiet" }, name),
+      html("span", {}, ...words),
+      html("span", { class: "stack" }, ...parts),
+    ];
   };
   const observed = measured.slice(0, 3).map(seconds).join(" + ") + extras(measured);
   return html(

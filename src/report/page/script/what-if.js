@@ -7,7 +7,7 @@ import { find, html } from "./dom.js";
 import { paint } from "./figure.js";
 import { grouped, percent, perByte, seconds, significant, sum } from "./format.js";
 
-/** @import { Axis, Run, Series } from "./data.js" */
+/** @import { Axis, Bars, Run, Series } from "./data.js" */
 /** @import { Choice } from "./sliders.js" */
 /** @typedef {ReturnType<typeof predict>} Forecast */
 
@@ -29,8 +29,14 @@ function predict(run, choice) {
   const time = sum(terms);
   const speedup = time > 0 ? (baseline[0] / choice.speed + baseline[1]) / time : 1;
   const dominant = WORDS.terms[terms.indexOf(Math.max(...terms))];
-  return { run, g, l, time, speedup, dominant };
+  return { run, g, l, terms, time, speedup, dominant };
 }
+
+/** @param {Forecast} forecast */
+const speedups = ({ run, speedup }) => [...(run.speedup ?? [1, 1]), speedup];
+
+/** @param {Forecast} forecast */
+const times = ({ run, time }) => [run.predicted, run.measured, time];
 
 /**
  * @param {Run[]} runs Those of one setting, by ascending p.
@@ -40,13 +46,45 @@ function predict(run, choice) {
 export function showWhatIf(runs, chosen, choice) {
   const forecasts = runs.map((run) => predict(run, choice));
   const moved = choice.changes.length > 0;
-  find("#what-if-speedup").hidden = !chosen.speedup;
-  showCurves("#what-if-speedup", axisOf("speedup", "log2", "none"), forecasts, ({ run, speedup }) => [...(run.speedup ?? [1, 1]), speedup]);
-  showCurves("#what-if-time", axisOf("time", "log10", "seconds"), forecasts, ({ run, time }) => [run.predicted, run.measured, time]);
+  find("#what-if-speedup").hidden = !chosen.speedup || runs.length === 1;
+  if (runs.length === 1) {
+    showBars(forecasts[0]);
+  } else {
+    showCurves("#what-if-speedup", axisOf("speedup", "log2", "none"), forecasts, speedups);
+    showCurves("#what-if-time", axisOf("time", "log10", "seconds"), forecasts, times);
+  }
   showPredictions(forecasts, chosen);
   find("#what-if-verdict").textContent = outcome(forecasts, forecasts[runs.indexOf(chosen)], moved);
   const sets = choice.changes.map((change) => ` --set "${change}"`);
   find("#command").textContent = `superstep simulate results.json${sets.join("")}`;
+}
+
+/**
+ * One p makes no curve, so its terms are stacked instead.
+ * @param {Forecast} forecast
+ */
+function showBars({ run, terms }) {
+  const [predicted, measured] = [0, 1].map((which) =>
+    WORDS.terms.map((_, term) => sum(run.steps.map((step) => step.terms[which][term]))),
+  );
+  const stacks = { measured, predicted, "with sliders": terms };
+  const count = Math.max(
+    3,
+    ...Object.values(stacks).map((stack) => 1 + stack.findLastIndex((time) => time > 0)),
+  );
+  /** @type {Bars["groups"]} */
+  const groups = Object.entries(stacks).map(([name, stack]) => ({
+    label: name,
+    bars: [["", stack.slice(0, count)]],
+  }));
+  const [x, y] = [
+    axisOf(`p = ${grouped(run.p)}`, "linear", "none"),
+    axisOf("time", "linear", "seconds"),
+  ];
+  paint(
+    find("#what-if-time"),
+    chartPainter({ x, y, body: { bars: { parts: WORDS.terms.slice(0, count), groups } } }),
+  );
 }
 
 /**
@@ -78,8 +116,14 @@ function outcome(forecasts, { run, time, dominant }, moved) {
   const ratio = time / run.predicted;
   let change = "";
   if (moved && run.predicted > 0) {
-    const size = ratio >= 2 ? `${significant(ratio)} times as long as` : `${percent(Math.abs(ratio - 1))} ${ratio < 1 ? "less" : "more"} than`;
-    change = Math.abs(ratio - 1) < 5e-4 ? ", the same as before" : `, ${size} the ${seconds(run.predicted)} before`;
+    const size =
+      ratio >= 2
+        ? `${significant(ratio)} times as long as`
+        : `${percent(Math.abs(ratio - 1))} ${ratio < 1 ? "less" : "more"} than`;
+    change =
+      Math.abs(ratio - 1) < 5e-4
+        ? ", the same as before"
+        : `, ${size} the ${seconds(run.predicted)} before`;
   }
   const here = `At p = ${grouped(run.p)} the formula predicts ${seconds(time)}${change}; the largest term is ${dominant}.`;
   if (forecasts.length === 1 || !run.speedup) return here;
@@ -93,11 +137,25 @@ function outcome(forecasts, { run, time, dominant }, moved) {
 function showPredictions(forecasts, chosen) {
   /** @type {(value: number, format: (value: number) => string) => HTMLElement} */
   const cell = (value, format) => html("td", {}, html("data", { value }, format(value)));
-  const names = ["p", "g", "L", "predicted time", ...(chosen.speedup ? ["predicted speedup"] : []), "largest term"];
+  const names = [
+    "p",
+    "predicted time",
+    ...(chosen.speedup ? ["predicted speedup"] : []),
+    "g",
+    "L",
+    "largest term",
+  ];
   const rows = forecasts.map(({ run, g, l, time, speedup, dominant }) => {
-    const cells = [cell(run.p, grouped), cell(g, perByte), cell(l, seconds), cell(time, seconds)];
+    const cells = [cell(run.p, grouped), cell(time, seconds)];
     if (chosen.speedup) cells.push(cell(speedup, significant));
-    return html("tr", { class: run === chosen ? "chosen" : "" }, ...cells, html("td", {}, dominant));
+    return html(
+      "tr",
+      { class: run === chosen ? "chosen" : "" },
+      ...cells,
+      cell(g, perByte),
+      cell(l, seconds),
+      html("td", {}, dominant),
+    );
   });
   const header = html("tr", {}, ...names.map((name) => html("th", {}, name)));
   find("#predictions").replaceChildren(html("thead", {}, header), html("tbody", {}, ...rows));
