@@ -20,9 +20,12 @@ pub(super) struct Args {
     /// Real points to draw: real.json from `run`, or a CSV of processors,seconds or processors,speedup
     #[arg(long, value_name = "FILE", num_args = 1..)]
     real: Vec<PathBuf>,
+    /// Open report.html in the browser
+    #[arg(long)]
+    open: bool,
 }
 
-pub(super) fn run(Args { common, real }: Args, kinds: &[Kind]) -> Result<()> {
+pub(super) fn run(Args { common, real, open }: Args, kinds: &[Kind]) -> Result<()> {
     let mut scenario = common.read(kinds)?;
     let overlay = Overlay::read(&real, &mut scenario)?;
     let out = common.out(&scenario)?;
@@ -50,9 +53,17 @@ pub(super) fn run(Args { common, real }: Args, kinds: &[Kind]) -> Result<()> {
         terminal::print(report::table::simulation(&results))
     }?;
 
+    let page = out.join(report::page::FILE);
+    if open && let Err(cause) = std::path::absolute(&page).and_then(open::that_detached) {
+        terminal::tell(format_args!(
+            "warning: cannot start a browser ({cause}); open {} yourself",
+            terminal::argument(&page)
+        ));
+    }
+
     let saved = if scenario.points[0].save && product.is_dir() { ", output/" } else { "" };
     let next = format!(
-        "look at speedup.png, or ask what if: superstep simulate {} --set cluster.speed=2",
+        "open report.html (--open does), or ask what if: superstep simulate {} --set cluster.speed=2",
         common.repeated()
     );
     terminal::close(&(terminal::listing(&out, &files) + saved), &next, common.json)

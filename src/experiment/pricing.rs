@@ -26,6 +26,7 @@ pub(super) struct Pricing<'a> {
     costs: OperationCosts,
     baseline: Estimate,
     predicted_baseline: f64,
+    predicted_baseline_work: f64,
 }
 
 impl<'a> Pricing<'a> {
@@ -40,14 +41,22 @@ impl<'a> Pricing<'a> {
         costs.extend(probed);
         let steady = point.cluster.steady();
         let placement = steady.place(1)?;
-        let (measured, _) = simulate(point, &placement, &baseline.traces, None)?;
+        let (measured, timings) = simulate(point, &placement, &baseline.traces, None)?;
         let formulas = cost::predict(&baseline.formulas, &placement, &costs)?;
-        let predicted_baseline = if formulas.is_empty() {
-            measured.mean
+        let (predicted_baseline, predicted_baseline_work) = if formulas.is_empty() {
+            (measured.mean, timings.iter().map(|timing| timing.work).sum())
         } else {
-            Prediction::sum(&formulas, Machine::default()).total()
+            let terms = Prediction::sum(&formulas, Machine::default());
+            (terms.total(), terms.w_s)
         };
-        Ok(Self { index, point, costs, baseline: measured, predicted_baseline })
+        Ok(Self {
+            index,
+            point,
+            costs,
+            baseline: measured,
+            predicted_baseline,
+            predicted_baseline_work,
+        })
     }
 
     pub fn point(&self) -> &'a Point {
@@ -89,6 +98,7 @@ impl<'a> Pricing<'a> {
             gap,
             verdict: Vec::new(),
             supersteps,
+            predicted_baseline_w_s: self.predicted_baseline_work,
             point: self.index,
             cluster: self.point.cluster.clone(),
             formulas,

@@ -4,6 +4,7 @@ pub(crate) mod advice;
 pub(crate) mod charts;
 pub(crate) mod folder;
 pub(crate) mod forecast;
+pub(crate) mod page;
 pub(crate) mod plot;
 mod spreadsheet;
 pub(crate) mod table;
@@ -27,8 +28,10 @@ pub(crate) fn simulation(results: &Results) -> Result<Vec<File>> {
             ("supersteps.csv".to_owned(), spreadsheet::supersteps(results)),
         ]
     };
-    let (mut files, plots) = rayon::join(data, || plots(&all));
+    let ((mut files, page), plots) =
+        rayon::join(|| rayon::join(data, || page::html(results)), || plots(&all));
     files.extend(plots?);
+    files.push((page::FILE.to_owned(), page?));
     Ok(files)
 }
 

@@ -53,13 +53,13 @@ pub(crate) fn paragraph(text: &str) -> String {
 }
 
 /// A fact's name in words, and the unit that ends it.
-fn fact_name(key: &str) -> (String, &str) {
+pub(super) fn fact_name(key: &str) -> (String, &str) {
     let unit =
         ["_s_per_byte", "_s", "_bytes"].into_iter().find(|unit| key.ends_with(unit)).unwrap_or("");
     (key[..key.len() - unit.len()].replace('_', " "), unit)
 }
 
-fn fact(key: &str, value: &Value) -> String {
+pub(super) fn fact(key: &str, value: &Value) -> String {
     match (fact_name(key).1, value.as_u64(), value.as_f64()) {
         ("_s_per_byte", _, Some(number)) => PerByte(number).to_string(),
         ("_s", _, Some(number)) => Seconds(number).to_string(),

@@ -76,6 +76,9 @@ pub(crate) struct Run {
     pub gap: Gap,
     pub verdict: Vec<String>,
     pub supersteps: Vec<Superstep>,
+    /// The part of the predicted baseline that is work, and so follows the processors' speed.
+    #[serde(skip)]
+    pub predicted_baseline_w_s: f64,
     /// The index of the sweep point.
     #[serde(skip)]
     pub point: usize,
