@@ -1,0 +1,128 @@
+//! The names and sizes of the files to plan for: from FASTA, a folder, or a table.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use super::fasta;
+use super::problem::{MOST_FILES, check_count};
+use crate::error::{Error, Result, quoted};
+use crate::files::table::Table;
+use crate::files::{self, number};
+
+/// Files in input order.
+#[derive(Debug, Default, PartialEq)]
+pub(crate) struct Inventory {
+    pub names: Vec<String>,
+    pub sizes: Vec<u64>,
+}
+
+impl Inventory {
+    /// Reads a folder's files, a FASTA file's sequences, or a table with `name` and `size`.
+    pub fn read(path: &Path) -> Result<Self> {
+        let inventory = if path.is_dir() {
+            Self::of_folder(path)?
+        } else {
+            let text = fasta::read_text(path)?;
+            let first = text.lines().map(str::trim).find(|line| !line.is_empty());
+            if fasta::has_fasta_name(path) || first.is_some_and(|line| line.starts_with('>')) {
+                Self::of_records(&fasta::parse(&text, path)?)
+            } else {
+                Self::of_table(text, path)?
+            }
+        };
+        if inventory.names.is_empty() {
+            return Err(Error::input("there are no files to compare").in_file(path).help(
+                "give FASTA, a folder with files directly in it, or a table of `name,size`",
+            ));
+        }
+        Ok(inventory)
+    }
+
+    pub fn of_records(records: &[fasta::Record]) -> Self {
+        let entry = |record: &fasta::Record| (record.name.clone(), record.letters.len() as u64);
+        let (names, sizes) = records.iter().map(entry).unzip();
+        Self { names, sizes }
+    }
+
+    fn of_folder(folder: &Path) -> Result<Self> {
+        let mut inventory = Self::default();
+        for path in fasta::visible_files(folder)? {
+            let size = path.metadata().map_err(|cause| files::unreadable(&path, &cause))?.len();
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            inventory.push(&name, size).map_err(|error| error.in_file(&path))?;
+        }
+        Ok(inventory)
+    }
+
+    fn of_table(text: String, path: &Path) -> Result<Self> {
+        let table = Table::parse(text, path, &["name", "size"])?;
+        let [name, size] = table.columns(["name", "size"]);
+        let (mut inventory, mut lines) = (Self::default(), HashMap::new());
+        table.for_each(|row| {
+            let (name, size) = (row.text(name), row.read(size, number::whole)?);
+            if let Some(first) = lines.insert(name.to_owned(), row.line) {
+                let twice = format!("the name {} is already used on line {first}", quoted(name));
+                return Err(row.locate(Error::input(twice)).help("rename or remove one of them"));
+            }
+            inventory.push(name, size).map_err(|error| row.locate(error))
+        })?;
+        Ok(inventory)
+    }
+
+    fn push(&mut self, name: &str, size: u64) -> Result<()> {
+        if name.is_empty() {
+            return Err(Error::input("this file has no name").help("name it, or remove the row"));
+        }
+        if size == 0 {
+            return Err(Error::input(format!("{} is empty", quoted(name)))
+                .help("remove it: there is nothing in it to compare"));
+        }
+        self.names.push(name.to_owned());
+        self.sizes.push(size);
+        check_count(self.names.len(), MOST_FILES, "files")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::{scratch_file, seeded};
+
+    fn table(text: &str) -> Result<Inventory> {
+        Inventory::of_table(text.to_owned(), Path::new("t.csv"))
+    }
+
+    #[test]
+    fn all_three_kinds_give_the_same_inventory() {
+        let expected = Inventory { names: vec!["a".into(), "b".into()], sizes: vec![3, 1] };
+        for text in ["\n>a\nAC\nG\n>b\nT\n", "My files\r\nSize;Name\r\n3;a\r\n\r\n1;b\r\n"] {
+            let (_folder, path) = scratch_file("input.txt", text);
+            assert_eq!(Inventory::read(&path).unwrap(), expected);
+        }
+        let (folder, _) = scratch_file("b", "x");
+        std::fs::write(folder.path().join("a"), "xyz").unwrap();
+        assert_eq!(Inventory::read(folder.path()).unwrap(), expected);
+    }
+
+    #[test]
+    fn faults_name_their_line() {
+        for rows in ["a,1\na,2", "a,1\nb,0", "a,1\n,2", "a,1\nb,\"1,500\"", "a,1\nb,-2"] {
+            let message = table(&format!("name,size\n{rows}")).unwrap_err().to_string();
+            assert!(message.contains("t.csv:3"), "{message}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(256))]
+
+        #[test]
+        fn damaged_tables_are_read_or_refused_with_a_line(body in "[ab0-2,,\"\n\n é.-]{0,30}") {
+            match table(&format!("name,size\n{body}")) {
+                Ok(inventory) => prop_assert!(!inventory.sizes.contains(&0)),
+                Err(error) => prop_assert!(error.to_string().contains("t.csv:")),
+            }
+        }
+    }
+}
