@@ -6,6 +6,7 @@ mod editor;
 mod launch;
 mod lab;
 mod new;
+mod plan;
 mod predict;
 mod run;
 mod scenario_args;
@@ -37,6 +38,7 @@ enum Command {
     Schema(editor::SchemaArgs),
     Completions(editor::CompletionsArgs),
     Lab(lab::Args),
+    Plan(plan::Args),
 }
 
 /// The `superstep` command line, to which a program can add kernels of its own.
@@ -89,6 +91,7 @@ impl Cli {
             Command::Run(args) => run::run(args, &self.kinds),
             Command::Lab(args) => lab::run(args, &self.kinds),
             Command::Calibrate(args) => calibrate::run(args, &self.kinds),
+            Command::Plan(args) => plan::run(args),
         }
     }
 }

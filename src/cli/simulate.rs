@@ -43,6 +43,7 @@ pub(super) fn run(Args { common, real, open }: Args, kinds: &[Kind]) -> Result<(
         )?
     };
     overlay.apply(&mut results);
+    results.remarks.iter().for_each(terminal::tell);
     results.warnings.iter().for_each(|warning| terminal::tell(format_args!("warning: {warning}")));
 
     let files = report::simulation(&results)?;

@@ -154,6 +154,7 @@ fn assemble(
         verdict: Vec::new(),
         notes: Vec::new(),
         warnings: Vec::from_iter(too_short_to_time(points, &runs)),
+        remarks: findings.iter().flat_map(|found| found.remarks.clone()).collect(),
         runs,
         real: Vec::new(),
         charts: Vec::new(),

@@ -3,6 +3,7 @@
 mod kernel;
 mod kind;
 
+pub(crate) mod atac;
 mod broadcast;
 mod bspbench;
 mod exchange;
@@ -21,6 +22,7 @@ pub(crate) use kind::{AnyKernel, Kind, Loaded, Reference, Verified};
 pub(crate) const BUILT_IN: &[Kind] = &[
     Kind::built_in::<psrs::Psrs>(),
     Kind::built_in::<uvfits::Uvfits>(),
+    Kind::built_in::<atac::Atac>(),
     Kind::built_in::<exchange::Exchange>(),
     Kind::built_in::<formula::Algorithm>(),
     Kind::built_in::<bspbench::Bspbench>(),

@@ -15,6 +15,8 @@ pub struct Findings {
     pub(crate) facts: Facts,
     pub(crate) notes: Vec<String>,
     pub(crate) charts: Vec<Chart>,
+    /// For the terminal only, as they differ from run to run.
+    pub(crate) remarks: Vec<String>,
     pub(crate) unverified: bool,
 }
 

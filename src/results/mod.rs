@@ -50,6 +50,9 @@ pub(crate) struct Results {
     /// Doubts about the figures, for standard error.
     #[serde(skip)]
     pub warnings: Vec<String>,
+    /// Wall-clock times of the kernel's own, for standard error.
+    #[serde(skip)]
+    pub remarks: Vec<String>,
 }
 
 /// One processor count at one point of the sweep.
