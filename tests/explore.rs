@@ -70,6 +70,7 @@ fn predict_agrees_with_simulate_on_every_kernel() {
         ("name = 'inner-product'\nlength = 9999", &[]),
         ("name = 'broadcast'", &[]),
         ("name = 'uvfits'\nframes = 16", &[]),
+        ("name = 'atac'\nfiles = 12\nlength = 200", &[]),
         ("name = 'bfs'\nvertices = 999", &[]),
         ("name = 'sssp'\nvertices = 999", &[]),
         ("name = 'pagerank'\nvertices = 999", &[]),
@@ -266,7 +267,8 @@ fn advise_picks_what_simulating_every_choice_picks() {
     // Small messages make the formula far too hopeful here, and more so as p grows.
     let chatty = "[kernel]\nname = 'formula'
         supersteps = [{ work.seconds = '1e-3/p', h = '64*(p - 1)', pattern = 'all-to-all' }]\n";
-    for kernel in [PSRS, chatty] {
+    let atac = "clock = 'counted'\n[kernel]\nname = 'atac'\nfiles = 30\nlength = 1500\n";
+    for kernel in [PSRS, chatty, atac] {
         let (all, scenario) = (every_choice(kernel), format!("{kernel}{PRICES}"));
         assert_eq!(all.len(), 96);
         let fastest = |budget: f64| {
@@ -307,7 +309,7 @@ fn advise_says_so_when_it_could_not_simulate_enough() {
 }
 
 #[test]
-fn psrs_wants_the_network() {
+fn psrs_wants_the_network_and_atac_wants_nodes() {
     let prices = "[cluster]\nnodes = 4\n[advise]\nbudget = 1000
         prices = { node = 250, link = [{ to = '10 Gbps', price = 250 }] }";
     let winner =
@@ -316,6 +318,12 @@ fn psrs_wants_the_network() {
     assert_eq!(
         (&sorting["label"], &sorting["validated"]),
         (&"10 Gbps links".into(), &false.into())
+    );
+    let aligning =
+        winner("clock = 'counted'\n[kernel]\nname = 'atac'\nfiles = 40\nlength = 3000\n");
+    assert_eq!(
+        (&aligning["label"], &aligning["validated"]),
+        (&"4 more nodes".into(), &true.into())
     );
 }
 

@@ -2,8 +2,8 @@
 
 mod graph;
 mod harness;
-mod predict;
 mod labs;
+mod predict;
 mod psrs;
 mod uvfits;
 

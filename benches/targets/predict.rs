@@ -9,6 +9,7 @@ const CASES: &[(&str, &str)] = &[
     ("inner-product", "kernel.length=1e15"),
     ("broadcast", "kernel.size=1 TB"),
     ("uvfits", "kernel.frames=1e7"),
+    ("atac", "kernel.files=20000"),
     ("bfs", "kernel.vertices=4e9"),
     ("sssp", "kernel.vertices=4e9"),
     ("pagerank", "kernel.vertices=4e9"),

@@ -3,8 +3,8 @@
 mod advise;
 mod calibrate;
 mod editor;
-mod launch;
 mod lab;
+mod launch;
 mod new;
 mod plan;
 mod predict;
