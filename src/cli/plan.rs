@@ -134,6 +134,7 @@ fn describe(planned: &Planned) -> String {
     let (findings, planner) = (planned.findings(), planned.planner.name());
     let first_phase = findings.facts.get("first_phase_saving").and_then(|saving| saving.as_f64());
     let ratio = |ratio: f64| format!("the busiest node has {ratio:.3} times its share");
+    let rule = if metrics.balanced { "met" } else { "not met" };
     let rows = [
         ("files", Some(grouped(problem.files()))),
         ("pairs", Some(grouped(problem.tasks()))),
@@ -152,7 +153,8 @@ fn describe(planned: &Planned) -> String {
         ("saving", Some(format!("{} of a full copy on every node", percent(metrics.saving)))),
         ("after phase 1", first_phase.map(percent)),
         ("locality", Some(percent(metrics.locality))),
-        ("balance", Some(format!("{}: {}", metrics.balance, ratio(metrics.load_ratio)))),
+        ("balance rule", Some(format!("{rule}: {}", ratio(metrics.load_ratio)))),
+        ("published grade", Some(metrics.balance.to_owned())),
         (
             "after a failure",
             planned.after_failure.map(|worst| format!("at worst, {}", ratio(worst))),

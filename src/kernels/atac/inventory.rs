@@ -60,6 +60,12 @@ impl Inventory {
         let (mut inventory, mut lines) = (Self::default(), HashMap::new());
         table.for_each(|row| {
             let (name, size) = (row.text(name), row.read(size, number::whole)?);
+            let is_total = ["total", "sum"].iter().any(|word| name.to_lowercase().contains(word));
+            let sum = || inventory.sizes.iter().map(|&size| u128::from(size)).sum::<u128>();
+            if is_total && inventory.sizes.len() > 1 && u128::from(size) == sum() {
+                let total = format!("{} is the total of the rows above it", quoted(name));
+                return Err(row.locate(Error::input(total)).help("remove it, or rename the file"));
+            }
             if let Some(first) = lines.insert(name.to_owned(), row.line) {
                 let twice = format!("the name {} is already used on line {first}", quoted(name));
                 return Err(row.locate(Error::input(twice)).help("rename or remove one of them"));
@@ -112,6 +118,12 @@ mod tests {
             let message = table(&format!("name,size\n{rows}")).unwrap_err().to_string();
             assert!(message.contains("t.csv:3"), "{message}");
         }
+    }
+
+    #[test]
+    fn a_row_of_totals_is_not_taken_for_a_file() {
+        assert!(table("name,size\na,1\nb,2\nTotal,3").unwrap_err().message().contains("total"));
+        assert_eq!(table("name,size\na,1\nb,2\ntotal,4").unwrap().sizes, [1, 2, 4]);
     }
 
     proptest! {
