@@ -1,5 +1,6 @@
 //! Every speed and memory target, timed as whole commands: `cargo bench [-- TOPIC...]`.
 
+mod atac;
 mod graph;
 mod harness;
 mod labs;
@@ -19,6 +20,7 @@ const TOPICS: &[Topic] = &[
     ("predict", predict::run),
     ("simgrid", psrs::beside_simgrid),
     ("uvfits", uvfits::run),
+    ("atac", atac::run),
     ("graph", graph::run),
     ("labs", labs::run),
 ];
