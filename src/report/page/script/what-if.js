@@ -56,7 +56,7 @@ export function showWhatIf(runs, chosen, choice) {
   showPredictions(forecasts, chosen);
   find("#what-if-verdict").textContent = outcome(forecasts, forecasts[runs.indexOf(chosen)], moved);
   const sets = choice.changes.map((change) => ` --set "${change}"`);
-  find("#command").textContent = `superstep simulate results.json${sets.join("")}`;
+  find("#command").textContent = `superstep simulate scenario.toml${sets.join("")}`;
 }
 
 /**

@@ -1,0 +1,108 @@
+// Runs the binary in an empty folder, and opens what it wrote in headless Chromium.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join, resolve } from "node:path";
+import { pathToFileURL } from "node:url";
+
+import { chromium } from "playwright-core";
+
+/** @import { Browser, BrowserContextOptions, Page } from "playwright-core" */
+/** @import { TestContext } from "node:test" */
+
+const BINARY = resolve(process.env.SUPERSTEP ?? "target/release/superstep");
+
+export function launch() {
+  const folders = (process.env.PATH ?? "").split(delimiter);
+  const executablePath = folders.map((folder) => join(folder, "chromium")).find(existsSync);
+  assert.ok(executablePath, "chromium is not on PATH");
+  const off = ["gpu", "quic", "background-networking", "component-update", "sync"];
+  return chromium.launch({
+    executablePath,
+    args: ["--no-first-run", ...off.map((name) => `--disable-${name}`)],
+  });
+}
+
+/** An empty folder that lasts for one test. */
+export class Folder {
+  /** @param {TestContext} context */
+  constructor(context) {
+    this.path = mkdtempSync(join(tmpdir(), "superstep-"));
+    context.after(() => rmSync(this.path, { recursive: true }));
+  }
+
+  /** @param {string[]} words */
+  run(...words) {
+    return execFileSync(BINARY, words, {
+      cwd: this.path,
+      encoding: "utf8",
+      stdio: "pipe",
+      maxBuffer: 2 ** 30,
+    });
+  }
+
+  /**
+   * @param {string} name
+   * @param {string} text
+   */
+  write(name, text) {
+    writeFileSync(join(this.path, name), text);
+  }
+
+  /**
+   * Saves `scenario` as `s.toml`, and simulates it into `out/`.
+   * @param {string} scenario
+   */
+  simulate(scenario) {
+    this.write("s.toml", scenario);
+    return JSON.parse(this.run("simulate", "s.toml", "--out", "out", "--json"));
+  }
+
+  /**
+   * Lets `use` work on a file of `out/`, and fails on any console message or further request.
+   * @param {Browser} browser
+   * @param {(page: Page) => Promise<void>} use
+   * @param {BrowserContextOptions & {file?: string}} options
+   */
+  async visit(browser, use, { file = "report.html", ...options } = {}) {
+    const address = pathToFileURL(join(this.path, "out", file)).href;
+    const page = await browser.newPage({ ...options, offline: true });
+    /** @type {string[]} */
+    const trouble = [];
+    page.on("console", (message) => trouble.push(message.text()));
+    page.on("pageerror", (error) => trouble.push(String(error.stack)));
+    page.on("request", (request) => request.url() === address || trouble.push(request.url()));
+    try {
+      await page.goto(address);
+      await use(page);
+    } finally {
+      await page.close();
+      assert.deepEqual(trouble, []);
+    }
+  }
+}
+
+/**
+ * @param {number} found
+ * @param {number} expected
+ * @param {number} share
+ * @param {string} what
+ */
+export function assertNear(found, expected, share, what) {
+  assert.ok(
+    Math.abs(found - expected) <= share * Math.abs(expected),
+    `${what}: ${found} is not ${expected}`,
+  );
+}
+
+/**
+ * The first time in `text`, in seconds.
+ * @param {string} text
+ */
+export function secondsIn(text) {
+  const [, number, prefix] =
+    text.match(/([\d.,]+)\s([nµm]?)s\b/) ?? assert.fail(`no time in ${text}`);
+  return Number(number.replaceAll(",", "")) * ({ n: 1e-9, µ: 1e-6, m: 1e-3 }[prefix] ?? 1);
+}
