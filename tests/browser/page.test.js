@@ -23,6 +23,7 @@ const KERNELS = {
   "inner-product": "length = 10_000",
   broadcast: "",
   uvfits: "frames = 32",
+  atac: "files = 8\nlength = 200",
   bfs: "vertices = 1000",
   sssp: "vertices = 1000",
   pagerank: "vertices = 1000",

@@ -18,8 +18,9 @@ const SCENARIOS = {
   "an uplink and a backbone of their own": `baseline = "one-processor"\n${PSRS}[cluster]
     racks = 2\nuplink = "5 Gbps"\nbackbone = "20 Gbps"\nbarrier = "tree"`,
   "the textbook's g and L": `${PSRS}[cluster]\ng = "30 ns/B"\nbarrier = "70 us"`,
-  "disks beside the transfers":
-    '[kernel]\nname = "uvfits"\nframes = 48\nstrategy = "pipelined"\n[cluster]\nnodes = 24',
+  "disks beside the transfers": `[kernel]\nname = "formula"\nn = 1e6\nsupersteps = [
+    { name = "load", work = "n/p", read = "8*n/p", h = "n/p", pattern = "shift", repeat = 3 },
+    { name = "store", write = "n/p", h = "4*n/p", pattern = "all-to-all" }]`,
   "repeated supersteps": '[kernel]\nname = "pagerank"\nvertices = 2000',
   "no work": '[kernel]\nname = "exchange"\npattern = "shift"\nsupersteps = 3',
 };

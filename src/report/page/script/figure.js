@@ -15,6 +15,8 @@ import { find, html, svg } from "./dom.js";
  */
 
 const PALETTE = 8;
+/** The width at which a figure is drawn across a sheet, in pixels. */
+const PAPER = 780;
 const MOST_KEYS = 14;
 /** How near to a spot the pointer must be, in pixels. */
 const REACH = 30;
@@ -110,10 +112,10 @@ export function boxes(all, fill) {
  * Draws into `figure`, now and whenever its width changes.
  * @param {Element} figure
  * @param {Painter} painter
+ * @param {number} width
  */
-export function paint(figure, painter) {
-  const width = figure.clientWidth;
-  painted.set(figure, { painter, width });
+export function paint(figure, painter, width = figure.clientWidth) {
+  painted.set(figure, { painter, width: figure.clientWidth });
   resizes.observe(figure);
   figure.querySelector(".drawing")?.remove();
   if (width === 0) return;
@@ -135,9 +137,16 @@ export function paint(figure, painter) {
   );
 }
 
-/** Draws every figure again, as for the width of a sheet of paper. */
-export function repaint() {
-  painted.forEach(({ painter }, figure) => paint(figure, painter));
+/**
+ * Draws every figure again. Paper's widths are assumed, because once a browser has laid out the
+ * sheets and could tell them, it cuts off whatever a new drawing pushes past the last one.
+ * @param {boolean} onPaper
+ */
+export function repaint(onPaper) {
+  painted.forEach(({ painter }, figure) => {
+    const abreast = figure.closest(".pair")?.querySelectorAll("figure:not([hidden])").length ?? 1;
+    paint(figure, painter, onPaper ? PAPER / Math.min(abreast, 2) : figure.clientWidth);
+  });
 }
 
 /**

@@ -119,7 +119,8 @@ for (const block of document.querySelectorAll(".chart script")) {
 }
 startExplorer();
 offerScenario();
-addEventListener("beforeprint", () =>
-  document.querySelectorAll("details").forEach((table) => (table.open = true)),
-);
-matchMedia("print").addEventListener("change", repaint);
+addEventListener("beforeprint", () => {
+  document.querySelectorAll("details").forEach((table) => (table.open = true));
+  repaint(true);
+});
+addEventListener("afterprint", () => repaint(false));
