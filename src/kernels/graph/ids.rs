@@ -2,9 +2,15 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::hash::{BuildHasherDefault, Hasher};
+
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::error::{Error, Result, quoted};
 use crate::files::number;
+
+/// Edges wait until there are so many, so that the cache misses of their look-ups overlap.
+const WAITING: usize = 1024;
 
 /// A vertex as a file names it. Numbers sort before names.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,25 +50,76 @@ impl fmt::Display for Id {
     }
 }
 
+/// A hash that takes a few instructions for a word, where the standard one takes dozens.
+#[derive(Default)]
+struct WordHasher(u64);
+
+impl Hasher for WordHasher {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = xxh3_64_with_seed(bytes, self.0);
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
 /// The vertices and edges of a file, with the vertices numbered as they first appear.
 #[derive(Default)]
 pub(super) struct Listing {
-    numbers: HashMap<Id, u32>,
+    /// Nearly all ids fit a word, which makes their table a third of the size.
+    words: HashMap<u64, u32, BuildHasherDefault<WordHasher>>,
+    others: HashMap<Id, u32>,
     names: usize,
-    pub edges: Vec<(u32, u32, f64)>,
+    waiting: Vec<(u64, u64, f64)>,
+    edges: Vec<(u32, u32, f64)>,
 }
 
 impl Listing {
     pub fn vertex(&mut self, id: Id) -> u32 {
-        let next = self.numbers.len() as u32;
-        *self.numbers.entry(id).or_insert_with_key(|id| {
+        if let Id::Number(number) = id
+            && let Ok(word) = number.try_into()
+        {
+            return self.word(word);
+        }
+        let next = self.vertices() as u32;
+        *self.others.entry(id).or_insert_with_key(|id| {
             self.names += usize::from(matches!(id, Id::Name(_)));
             next
         })
     }
 
+    fn word(&mut self, word: u64) -> u32 {
+        let next = self.vertices() as u32;
+        *self.words.entry(word).or_insert(next)
+    }
+
+    /// Adds an edge between two results of `vertex`.
+    pub fn join(&mut self, from: u32, to: u32, weight: f64) {
+        self.settle();
+        self.edges.push((from, to, weight));
+    }
+
+    /// Adds an edge between two ids, which may not count among the `vertices` until later.
+    pub fn join_words(&mut self, from: u64, to: u64, weight: f64) {
+        self.waiting.push((from, to, weight));
+        if self.waiting.len() == WAITING {
+            self.settle();
+        }
+    }
+
+    fn settle(&mut self) {
+        for at in 0..self.waiting.len() {
+            let (from, to, weight) = self.waiting[at];
+            let edge = (self.word(from), self.word(to), weight);
+            self.edges.push(edge);
+        }
+        self.waiting.clear();
+    }
+
     pub fn vertices(&self) -> usize {
-        self.numbers.len()
+        self.words.len() + self.others.len()
     }
 
     /// How many of the vertices have a name rather than a number.
@@ -71,8 +128,13 @@ impl Listing {
     }
 
     /// The ids in ascending order, and the edges between their positions.
-    pub fn sorted(self) -> (Vec<Id>, Vec<(u32, u32, f64)>) {
-        let mut ids: Vec<(Id, u32)> = self.numbers.into_iter().collect();
+    pub fn sorted(mut self) -> (Vec<Id>, Vec<(u32, u32, f64)>) {
+        self.settle();
+        let mut words: Vec<(u64, u32)> = self.words.into_iter().collect();
+        words.sort_unstable();
+        let words = words.into_iter().map(|(word, number)| (Id::Number(word.into()), number));
+        let mut ids: Vec<(Id, u32)> = words.chain(self.others).collect();
+        // This takes one pass where there are only words.
         ids.sort_unstable();
         let mut positions = vec![0; ids.len()];
         for (position, (_, number)) in ids.iter().enumerate() {

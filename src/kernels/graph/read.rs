@@ -57,6 +57,10 @@ fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
 }
 
 fn without_remark(line: &str) -> &str {
+    // Setting up the search for two characters takes longer than reading an edge.
+    if !line.contains('#') {
+        return line;
+    }
     let remark = line.find("# ").filter(|&at| line[..at].ends_with(char::is_whitespace));
     remark.map_or(line, |at| line[..at].trim_end())
 }
@@ -73,6 +77,9 @@ fn split<'a>(line: &'a str, delimiter: Option<char>, cells: &mut Vec<&'a str>) {
     cells.clear();
     match delimiter {
         Some(mark) => cells.extend(line.split(mark).map(bare)),
+        None if line.bytes().all(|byte| matches!(byte, b'\t' | b' ' | b'-'..=b'9')) => {
+            cells.extend(line.split_ascii_whitespace());
+        }
         None => cells.extend(line.split_whitespace().map(bare)),
     }
     while cells.pop_if(|cell| cell.is_empty()).is_some() {}
@@ -127,7 +134,7 @@ fn edges(text: &str, path: &Path, declared: bool) -> Result<Listing> {
                 cells.len()
             ))
             .help(format!("if a missing weight is 1, set format = \"edges\"; {TRY_ADJACENCY}"))),
-            [from, to] if !to.contains(':') => add_edge(&mut listing, from, to, None),
+            [from, to] if !to.bytes().any(|byte| byte == b':') => add_edge(&mut listing, from, to, None),
             [from, to, weight] if !to.contains(':') => add_edge(&mut listing, from, to, Some(weight)),
             _ => Err(Error::input(format!("{} is not an edge", quoted(line))).help(format!(
                 "write `from to` or `from to weight`, with no decimal comma or thousands separator; {TRY_ADJACENCY}"
@@ -146,9 +153,13 @@ fn is_title(line: &str) -> bool {
 }
 
 fn add_edge(listing: &mut Listing, from: &str, to: &str, weight: Option<&str>) -> Result<()> {
-    let mut vertex = |cell| Id::number(cell).map(|id| listing.vertex(id));
-    let edge = (vertex(from)?, vertex(to)?, weight.map_or(Ok(1.0), read_weight)?);
-    listing.edges.push(edge);
+    let weight = || weight.map_or(Ok(1.0), read_weight);
+    if let (Ok(from), Ok(to)) = (from.parse(), to.parse()) {
+        listing.join_words(from, to, weight()?);
+    } else {
+        let (from, to) = (listing.vertex(Id::number(from)?), listing.vertex(Id::number(to)?));
+        listing.join(from, to, weight()?);
+    }
     Ok(())
 }
 
@@ -191,8 +202,8 @@ fn add_row(listing: &mut Listing, cells: &[&str]) -> Result<()> {
         // The colon of a web address is followed by a slash.
         let weighted = cell.rsplit_once(':').filter(|(_, weight)| !weight.contains('/'));
         let (to, weight) = weighted.map_or((*cell, Ok(1.0)), |(to, w)| (to, read_weight(w)));
-        let edge = (from, vertex(listing, to)?, weight?);
-        listing.edges.push(edge);
+        let to = vertex(listing, to)?;
+        listing.join(from, to, weight?);
     }
     Ok(())
 }
@@ -227,6 +238,19 @@ mod tests {
         assert_eq!(read("1 2\n2 3 4", Some(Format::Edges)).unwrap(), "1>2:1 2>3:4");
         let long = "116374117927631468606 116374117927631468607";
         assert_eq!(read(long, None).unwrap(), long.replace(' ', ">") + ":1");
+    }
+
+    #[test]
+    fn edges_keep_their_order_whatever_their_ids() {
+        let id = |n: i128| if n % 1500 == 7 { -n } else { (n % 900) << (n % 1201 / 1200 * 70) };
+        let (text, shown): (String, Vec<String>) = (0..4000)
+            .map(|n| (id(n), id(n + 3)))
+            .map(|(from, to)| (format!("{from} {to}\n"), format!("{from}>{to}:1")))
+            .unzip();
+        assert_eq!(read(&text, None).unwrap(), shown.join(" "));
+        let (ids, _) = parse(text, Path::new("g.txt"), None).unwrap().sorted();
+        assert!(ids.is_sorted_by(|a, b| a < b));
+        assert_eq!(parse("7 7.0".into(), Path::new("g.txt"), None).unwrap().sorted().0.len(), 1);
     }
 
     #[test]
