@@ -72,6 +72,19 @@ fn a_capped_pagerank_says_so() {
 }
 
 #[test]
+fn a_gzipped_file_is_read_unless_it_is_cut_short() {
+    let mut packer = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    std::io::Write::write_all(&mut packer, b"# A path\r\n1\t2\r\n2\t3\r\n").unwrap();
+    let (packed, folder) = (packer.finish().unwrap(), Folder::new());
+    let scenario = scenario(2, "name = 'bfs'\ninput = 'g.txt.gz'", "");
+    folder.write("g.txt.gz", &packed).write("s.toml", &scenario);
+    let results = serde_json::from_str(&folder.ok(&["simulate", "s.toml", "--json"])).unwrap();
+    assert_eq!(number(&runs(&results)[0]["facts"]["farthest"]), 2.0);
+    folder.write("g.txt.gz", &packed[..packed.len() - 5]);
+    assert_mentions(&folder.refusal(&scenario), &["g.txt.gz", "gzip data is damaged"]);
+}
+
+#[test]
 fn bad_input_is_refused_with_its_line_or_name() {
     let folder = Folder::new();
     for (graph, keys, parts) in [
@@ -87,7 +100,8 @@ fn bad_input_is_refused_with_its_line_or_name() {
         assert_mentions(&folder.write("g.txt", graph).refusal(&scenario(2, &kernel, "")), &parts);
     }
     for (keys, part) in [
-        ("vertices = 0", "give 1 to"),
+        ("vertices = 0", "give 1 or more"),
+        ("vertices = 1e15", "of memory"),
         ("vertices = 9\nsource = 9", "not in the graph"),
         ("vertices = 4_000_000_000\ndegree = 1000", "of memory"),
     ] {

@@ -15,7 +15,7 @@ pub(super) trait Algorithm: Program + Send + Sync + 'static {
     /// Whether it reads the edges' weights.
     const WEIGHTED: bool = false;
 
-    fn new(settings: &Settings, vertices: u32, source: u32) -> Self;
+    fn new(settings: &Settings, vertices: u64, source: u32) -> Self;
 
     /// The most supersteps that the vertices may compute.
     fn cap(&self) -> Option<u64> {

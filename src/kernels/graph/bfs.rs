@@ -37,7 +37,7 @@ impl Program for Bfs {
 impl Algorithm for Bfs {
     const NAME: &'static str = "bfs";
 
-    fn new(_settings: &Settings, _vertices: u32, source: u32) -> Self {
+    fn new(_settings: &Settings, _vertices: u64, source: u32) -> Self {
         Self { source }
     }
 

@@ -2,7 +2,6 @@
 
 use super::generate::{Generated, Shape};
 use super::input::Input;
-use crate::bsp::vertex::Graph;
 use crate::trace::Operation;
 use crate::units::{grouped, significant};
 
@@ -34,7 +33,7 @@ pub(super) fn grid(input: &Input) -> Option<&Generated> {
 }
 
 fn size(input: &Input) -> (f64, f64) {
-    let n = f64::from(input.vertices());
+    let n = input.size() as f64;
     (n, input.edge_count() as f64 / n)
 }
 

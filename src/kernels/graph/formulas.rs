@@ -4,7 +4,7 @@ use super::forecast::{self, Forecast, Wave};
 use super::input::Input;
 use crate::bsp::Layout;
 use crate::bsp::vertex::{
-    self, AGGREGATE, CHECKPOINT, Graph, HALT, Letter, Options, Partition, Program, RELAY,
+    self, AGGREGATE, CHECKPOINT, HALT, Letter, Options, Partition, Program, RELAY,
 };
 use crate::cost::Formula;
 use crate::trace::Operation;
@@ -20,7 +20,7 @@ struct Mail {
 }
 
 fn mail(wave: Wave, input: &Input, options: &Options, restless: bool, p: f64) -> Mail {
-    let (n, edges) = (f64::from(input.vertices()), input.edge_count() as f64);
+    let (n, edges) = (input.size() as f64, input.edge_count() as f64);
     let written = wave.sending / p * edges / n;
     let scattered = (p - 1.0) / p;
     // On a grid a vertex hears from all its neighbours, or in a search from those on one side.
@@ -54,37 +54,35 @@ pub(super) fn of<P: Program>(
     let passes = 1.0 + f64::from(options.combiner);
     let copied = |mail: Mail| mail.sent * letter / 8.0;
 
+    let compute_w =
+        format!("(active vertices + 2 × mail read + {} × mail written)/p visits", 1.0 + passes);
+    let compute_h = format!("{letter} × (mail that crosses processors)/p");
+    let relay_w = format!("{passes} × mail/p visits");
+    let relay_h = format!("{letter} × (mail passed on)/p");
+    let aggregate_h = format!("{totals}(p − 1)");
+
     let compute = |wave: Wave, arrived: Mail, mail: Mail| {
         let visits = wave.computing / p + 2.0 * arrived.sent + (1.0 + passes) * mail.written;
         Formula::new(P::SUPERSTEP)
             .count(Operation::Edge, visits)
             .count(Operation::Copy, if two_barriers && !relays { 0.0 } else { copied(arrived) })
             .h(letter * mail.crossing + totals * (p - 1.0))
-            .written(
-                &format!(
-                    "(active vertices + 2 × mail read + {} × mail written)/p visits",
-                    1.0 + passes
-                ),
-                &format!("{letter} × (mail that crosses processors)/p"),
-            )
+            .written(&compute_w, &compute_h)
     };
     let second = |mail: Mail| match relays {
         true => Formula::new(RELAY)
             .count(Operation::Edge, passes * mail.sent)
             .count(Operation::Copy, copied(mail))
             .h(letter * mail.sent * (per_node - 1.0) / per_node + totals * (p - 1.0))
-            .written(
-                &format!("{passes} × mail/p visits"),
-                &format!("{letter} × (mail passed on)/p"),
-            ),
+            .written(&relay_w, &relay_h),
         false => Formula::new(AGGREGATE)
             .count(Operation::Copy, copied(mail))
             .h(totals * (p - 1.0))
-            .written("a copy of the mail", &format!("{totals}(p − 1)")),
+            .written("a copy of the mail", &aggregate_h),
     };
     let checkpoint = |mail: Mail| {
         let vertex = size_of::<P::Value>() as f64 + 4.0 * f64::from(forecast.restless);
-        let bytes = f64::from(input.vertices()) / p * vertex + letter * mail.sent + totals;
+        let bytes = input.size() as f64 / p * vertex + letter * mail.sent + totals;
         Formula::new(CHECKPOINT).disk(0.0, per_node * bytes, per_node).written("0", "0")
     };
 
@@ -96,15 +94,13 @@ pub(super) fn of<P: Program>(
     let (mut formulas, mut arrived, mut done) = (Vec::new(), Mail::default(), 0);
     for &wave in forecast.waves.iter().filter(|wave| wave.supersteps > 0) {
         let (mail, times) = (mail(wave, input, options, forecast.restless, p), wave.supersteps);
-        formulas.extend([
-            compute(wave, arrived, mail),
-            compute(wave, mail, mail).repeat(times - 1),
-            second(mail).repeat(if two_barriers { times } else { 0 }),
-            checkpoint(mail).repeat(checkpoints_after(done + times) - checkpoints_after(done)),
-        ]);
+        let checkpoints = checkpoints_after(done + times) - checkpoints_after(done);
+        formulas.push(compute(wave, arrived, mail));
+        formulas.extend((times > 1).then(|| compute(wave, mail, mail).repeat(times - 1)));
+        formulas.extend(two_barriers.then(|| second(mail).repeat(times)));
+        formulas.extend((checkpoints > 0).then(|| checkpoint(mail).repeat(checkpoints)));
         (arrived, done) = (mail, done + times);
     }
-    formulas.push(Formula::new(HALT).written("0", "0").repeat((!two_barriers).into()));
-    formulas.retain(|formula| formula.repeats() > 0);
+    formulas.extend((!two_barriers).then(|| Formula::new(HALT).written("0", "0")));
     formulas
 }

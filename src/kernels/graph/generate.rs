@@ -26,6 +26,9 @@ pub(crate) enum Shape {
 #[derive(Debug, Clone, Copy)]
 pub(super) struct Generated {
     pub shape: Shape,
+    /// The vertices asked for, which formulas can take in any number.
+    pub size: u64,
+    /// The same, up to the most that a run can number.
     pub vertices: u32,
     pub width: u32,
     degree: u32,
@@ -35,27 +38,26 @@ pub(super) struct Generated {
 
 impl Generated {
     pub fn new(settings: &Settings, weighted: bool, seed: u64) -> Self {
-        let vertices = settings.vertices as u32;
-        let width = settings.width.unwrap_or(vertices.isqrt()).min(vertices);
-        Self { shape: settings.shape, vertices, width, degree: settings.degree, weighted, seed }
+        let Settings { shape, vertices: size, degree, .. } = *settings;
+        let vertices = u32::try_from(size).unwrap_or(u32::MAX);
+        let width = settings.width.unwrap_or(size.isqrt() as u32).min(vertices);
+        Self { shape, size, vertices, width, degree, weighted, seed }
     }
 
-    pub fn edge_count(&self) -> u64 {
-        let (n, width) = (u64::from(self.vertices), u64::from(self.width));
+    pub fn edge_count(&self) -> u128 {
+        let (n, width) = (u128::from(self.size), u128::from(self.width));
         match self.shape {
             Shape::Grid => 2 * ((n - n.div_ceil(width)) + (n - width)),
-            Shape::Random | Shape::PowerLaw => n * u64::from(self.degree),
+            Shape::Random | Shape::PowerLaw => n * u128::from(self.degree),
         }
     }
 
     /// The most steps that it takes to get from `source` to any vertex of the grid.
     pub fn eccentricity(&self, source: u32) -> u64 {
-        let (last, width) = (self.vertices - 1, self.width);
-        let (last_row, full_rows) = (last - last % width, self.vertices / width);
-        let steps = |to: u32| {
-            u64::from((to / width).abs_diff(source / width))
-                + u64::from((to % width).abs_diff(source % width))
-        };
+        let (last, width, source) = (self.size - 1, u64::from(self.width), u64::from(source));
+        let (last_row, full_rows) = (last - last % width, self.size / width);
+        let steps =
+            |to: u64| (to / width).abs_diff(source / width) + (to % width).abs_diff(source % width);
         [0, width - 1, last_row, last, full_rows * width - 1]
             .map(steps)
             .into_iter()
@@ -123,7 +125,7 @@ mod tests {
             for (vertices, width) in [(1, 1), (7, 1), (7, 3), (7, 9), (1000, 31)] {
                 let graph = generated(shape, vertices, width);
                 let edges: usize = (0..graph.vertices).map(|vertex| graph.degree(vertex)).sum();
-                assert_eq!(edges as u64, graph.edge_count(), "{graph:?}");
+                assert_eq!(edges as u128, graph.edge_count(), "{graph:?}");
             }
         }
     }

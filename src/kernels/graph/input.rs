@@ -28,7 +28,7 @@ pub(super) struct File {
 
 impl File {
     fn read(path: &Path, settings: &Settings, rank: Option<(usize, usize)>) -> Result<Self> {
-        let text = files::read_text(path, limits::DATA_FILE)?;
+        let text = files::read_unpacked(path, limits::DATA_FILE)?;
         let (ids, mut edges) = read::parse(text, path, settings.format)?.sorted();
         if ids.is_empty() {
             return Err(Error::input("the file has no edges")
@@ -57,10 +57,18 @@ impl Input {
         })
     }
 
-    pub fn edge_count(&self) -> u64 {
+    /// The vertices, even if they are too many for a run.
+    pub fn size(&self) -> u64 {
+        match self {
+            Self::Generated(graph) => graph.size,
+            Self::Read(file) => file.ids.len() as u64,
+        }
+    }
+
+    pub fn edge_count(&self) -> u128 {
         match self {
             Self::Generated(graph) => graph.edge_count(),
-            Self::Read(file) => file.edges,
+            Self::Read(file) => file.edges.into(),
         }
     }
 

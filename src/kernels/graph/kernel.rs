@@ -93,9 +93,19 @@ impl<A: Algorithm> Kernel for GraphKernel<A> {
         settings.check()?;
         let input = Input::open(&settings, A::WEIGHTED, context)?;
         let source = settings.source.as_ref().map_or(Ok(0), |source| input.find(source))?;
-        let algorithm = A::new(&settings, input.vertices(), source);
+        let algorithm = A::new(&settings, input.size(), source);
         let options = settings.options(algorithm.cap());
         Ok(Self { algorithm, input, options, settings, context: context.clone() })
+    }
+
+    fn prepare(&self, _layout: &Layout) -> Result<()> {
+        if self.input.size() <= u64::from(u32::MAX) {
+            return Ok(());
+        }
+        let (asked, most) = (grouped(self.input.size()), grouped(u32::MAX));
+        let message = format!("{asked} vertices are more than the limit of {most}");
+        Err(Error::setting("kernel.vertices", message)
+            .help("use fewer; `superstep predict` handles any size"))
     }
 
     async fn run(&self, bsp: &mut Bsp) -> Result<Digest> {
@@ -125,7 +135,7 @@ impl<A: Algorithm> Kernel for GraphKernel<A> {
             None => &self.solve()?,
         };
         algorithm::compare(&values, expected, self.algorithm.leeway(), &self.input)?;
-        let edges = self.input.edge_count();
+        let edges = self.input.edge_count() as u64;
         let busiest = digests.iter().map(|digest| digest.edges).max().unwrap_or(0);
         let load_ratio =
             if edges == 0 { 1.0 } else { busiest as f64 * digests.len() as f64 / edges as f64 };
@@ -151,7 +161,7 @@ impl<A: Algorithm> Kernel for GraphKernel<A> {
 
     fn probe(&self) -> Option<Self> {
         let settings = Settings {
-            vertices: (u64::from(self.input.vertices()) / 2).clamp(4096, PROBE_VERTICES),
+            vertices: (self.input.size() / 2).clamp(4096, PROBE_VERTICES),
             shape: Shape::Random,
             iterations: PROBE_ITERATIONS,
             combiner: self.options.combiner,
@@ -161,7 +171,7 @@ impl<A: Algorithm> Kernel for GraphKernel<A> {
     }
 
     fn memory(&self, layout: &Layout) -> Bytes {
-        let (n, p) = (f64::from(self.input.vertices()), layout.processors() as f64);
+        let (n, p) = (self.input.size() as f64, layout.processors() as f64);
         let edges = self.input.edge_count() as f64;
         let forecast = self.algorithm.forecast(&self.input);
         let mail = forecast.widest() / n * edges;
@@ -194,7 +204,7 @@ impl<A: Algorithm> BuiltIn for GraphKernel<A> {
 
     /// No shortest path has n edges. Each superstep has up to three barriers, and may run twice.
     fn most_supersteps(&self) -> u64 {
-        6 * (self.options.cap.unwrap_or(self.input.vertices().into()) + 3)
+        (self.options.cap.unwrap_or(self.input.size()) + 3).saturating_mul(6)
     }
 
     fn assumption(&self) -> Option<String> {

@@ -52,9 +52,9 @@ impl Program for PageRank {
 impl Algorithm for PageRank {
     const NAME: &'static str = "pagerank";
 
-    fn new(settings: &Settings, vertices: u32, _source: u32) -> Self {
+    fn new(settings: &Settings, vertices: u64, _source: u32) -> Self {
         let Settings { damping, tolerance, iterations, .. } = *settings;
-        Self { vertices: vertices.into(), damping, tolerance, iterations }
+        Self { vertices: vertices as f64, damping, tolerance, iterations }
     }
 
     /// Superstep 0 only sends out the starting ranks.

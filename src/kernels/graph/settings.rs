@@ -101,7 +101,7 @@ impl Settings {
                 &format!("give 1 to {}", grouped(most)),
             )
         };
-        within("vertices", self.vertices, u32::MAX.into())?;
+        require(self.vertices > 0, "vertices", "cannot be 0", "give 1 or more")?;
         within("degree", self.degree.into(), 1_000_000)?;
         within("width", self.width.unwrap_or(1).into(), u32::MAX.into())?;
         within("iterations", self.iterations, limits::SUPERSTEPS / 10)?;

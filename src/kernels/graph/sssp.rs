@@ -41,7 +41,7 @@ impl Algorithm for Sssp {
     const NAME: &'static str = "sssp";
     const WEIGHTED: bool = true;
 
-    fn new(_settings: &Settings, _vertices: u32, source: u32) -> Self {
+    fn new(_settings: &Settings, _vertices: u64, source: u32) -> Self {
         Self { source }
     }
 
