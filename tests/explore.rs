@@ -156,6 +156,28 @@ fn the_three_commands_share_a_folder_and_predict_names_its_costs() {
 }
 
 #[test]
+fn sizes_that_no_run_allows_are_predicted() {
+    // The baseline's work grows as n, or for all pairs as n(n − 1).
+    for (kernel, key, growth) in [
+        ("name = 'uvfits'", "frames", 1e9),
+        ("name = 'pagerank'", "vertices", 1e9),
+        ("name = 'bfs'\nshape = 'grid'", "vertices", 1e9),
+        ("name = 'atac'", "files", 1e18),
+    ] {
+        let folder = Folder::new();
+        let [small, large] = [1e6, 1e15].map(|n| {
+            folder.write("s.toml", format!("processors = 4\n[kernel]\n{kernel}\n{key} = {n}"));
+            let forecast = folder.ok(&["predict", "s.toml", "--no-plots", "--json"]);
+            number(&runs(&serde_json::from_str(&forecast).unwrap())[0]["predicted_baseline_s"])
+        });
+        assert_near(large / small, growth, 2e-3);
+    }
+    let many = "[kernel]\nname = 'atac'\nlength = 1\nfiles = 20_001";
+    let refusal = Folder::new().refusal(many);
+    assert!(refusal.contains("20,000 files") || refusal.contains("of memory"), "{refusal}");
+}
+
+#[test]
 fn psrs_as_formulas_matches_the_built_in_prediction() {
     let formulas = include_str!("../scenarios/formula-psrs.toml");
     for n in [5u64, 4_000_000, 1_000_000_000_000] {

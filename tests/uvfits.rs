@@ -175,7 +175,8 @@ fn bad_input_is_refused_with_its_cause() {
         ("start = 'noon'", "`noon` is not a time"),
         ("start = 12", "write a Beijing time"),
         ("frames = 0", "cannot be 0"),
-        ("frames = 1e12", "more than the limit"),
+        ("frames = 1e12", "of memory"),
+        ("frames = 12_000_001\nintegrate = 1000", "more than the limit"),
         ("integrate = 0", "at least 1"),
         ("strategy = 'piplined'", "pipelined"),
     ] {

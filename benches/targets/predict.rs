@@ -8,11 +8,11 @@ const CASES: &[(&str, &str)] = &[
     ("formula", "kernel.n=1e15"),
     ("inner-product", "kernel.length=1e15"),
     ("broadcast", "kernel.size=1 TB"),
-    ("uvfits", "kernel.frames=1e7"),
-    ("atac", "kernel.files=20000"),
-    ("bfs", "kernel.vertices=4e9"),
-    ("sssp", "kernel.vertices=4e9"),
-    ("pagerank", "kernel.vertices=4e9"),
+    ("uvfits", "kernel.frames=1e15"),
+    ("atac", "kernel.files=1e9"),
+    ("bfs", "kernel.vertices=1e15"),
+    ("sssp", "kernel.vertices=1e15"),
+    ("pagerank", "kernel.vertices=1e15"),
 ];
 
 pub fn run(bench: &mut Bench) {

@@ -27,7 +27,7 @@ struct Load {
 
 pub(super) fn formulas(schedule: &Schedule, layout: &Layout, hours: usize) -> Vec<Formula> {
     let broadcast = Formula::new("broadcast")
-        .h(((schedule.processors - 1) * hours * size_of::<Hour>()) as f64)
+        .h(((schedule.processors - 1) * size_of::<Hour>()) as f64 * hours as f64)
         .written("0", &format!("{}(p − 1) for each hour observed", size_of::<Hour>()));
     let rounds = schedule.rounds();
     let formula = |name: &str, stages: &[Stage]| {

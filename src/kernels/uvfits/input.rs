@@ -16,6 +16,7 @@ const MOST_FRAMES: u64 = 12_000_000;
 /// What the index and the plan take for each frame.
 const INDEX_BYTES: f64 = 64.0;
 
+#[derive(Clone)]
 pub(super) enum Input {
     File(PathBuf),
     Synthetic { seed: u64, frames: u64 },

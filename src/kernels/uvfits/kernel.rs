@@ -1,9 +1,12 @@
 //! The conversion as a kernel that scenarios can name.
 
+use std::sync::OnceLock;
+
 use super::check::{self, Receipt};
+use super::extent::Extent;
 use super::frame::FRAME_BYTES;
 use super::input::Input;
-use super::plan::{Plan, Selection, counted};
+use super::plan::{Account, Plan, counted};
 use super::schedule::Schedule;
 use super::settings::{Settings, Strategy};
 use super::stages::Conversion;
@@ -24,32 +27,46 @@ const PROBE_INTEGRATE: u32 = 6;
 const LISTED: usize = 20;
 
 pub(crate) struct Uvfits {
-    job: Conversion,
+    input: Input,
+    extent: Extent,
+    /// Synthetic frames are listed only for a run, so that any number of them can be predicted.
+    job: OnceLock<Conversion>,
     settings: Settings,
 }
 
 impl Uvfits {
     fn open(input: Input, settings: Settings) -> Result<Self> {
-        let Settings { integrate, start, end, .. } = settings.clone();
-        let blamed = if settings.input.is_some() { "kernel.input" } else { "kernel.frames" };
-        let index = input.index().map_err(|error| error.or_setting(blamed))?;
-        let plan = Plan::new(index, &Selection { integrate, start, end })?;
-        let rounded = settings.strategy == Strategy::SplitIntegration && integrate > 1;
-        Ok(Self { job: Conversion { input, plan, rounded }, settings })
+        let (extent, job) = match input {
+            Input::Synthetic { frames, .. } => {
+                (Extent::of_synthetic(frames as usize, &settings.selection())?, OnceLock::new())
+            }
+            Input::File(_) => {
+                let job = conversion(&input, &settings)?;
+                (Extent::of(&job.plan), job.into())
+            }
+        };
+        Ok(Self { input, extent, job, settings })
+    }
+
+    fn job(&self) -> Result<&Conversion> {
+        if let Some(job) = self.job.get() {
+            return Ok(job);
+        }
+        let job = conversion(&self.input, &self.settings)?;
+        Ok(self.job.get_or_init(|| job))
     }
 
     fn schedule(&self, strategy: Strategy, processors: usize) -> Schedule {
-        Schedule::new(&self.job.plan, &self.settings, strategy, processors)
+        Schedule::new(self.extent, &self.settings, strategy, processors)
     }
 
     fn formulas_of(&self, strategy: Strategy, layout: &Layout) -> Vec<Formula> {
         let schedule = self.schedule(strategy, layout.processors());
-        formulas::formulas(&schedule, layout, self.job.plan.hour_numbers().len())
+        formulas::formulas(&schedule, layout, self.extent.hours)
     }
 
     /// What became of the frames, unless they were generated and all converted.
-    fn notes(&self) -> Vec<String> {
-        let account = &self.job.plan.account;
+    fn notes(&self, account: &Account) -> Vec<String> {
         let mut notes = Vec::new();
         if self.settings.input.is_some() || account.outside_window + account.left_over > 0 {
             notes.push(format!("Converted {account}."));
@@ -68,6 +85,14 @@ impl Uvfits {
         }
         notes
     }
+}
+
+fn conversion(input: &Input, settings: &Settings) -> Result<Conversion> {
+    let blamed = if settings.input.is_some() { "kernel.input" } else { "kernel.frames" };
+    let index = input.index().map_err(|error| error.or_setting(blamed))?;
+    let plan = Plan::new(index, &settings.selection())?;
+    let rounded = settings.strategy == Strategy::SplitIntegration && settings.integrate > 1;
+    Ok(Conversion { input: input.clone(), plan, rounded })
 }
 
 impl Kernel for Uvfits {
@@ -94,13 +119,17 @@ impl Kernel for Uvfits {
         Self::open(input, settings)
     }
 
+    fn prepare(&self, _layout: &Layout) -> Result<()> {
+        self.job().map(drop)
+    }
+
     async fn run(&self, bsp: &mut Bsp) -> Result<Vec<Receipt>> {
         let schedule = self.schedule(self.settings.strategy, bsp.nprocs());
-        program::run(bsp, &self.job, schedule).await
+        program::run(bsp, self.job()?, schedule).await
     }
 
     async fn sequential(&self, bsp: &mut Bsp) -> Result<Vec<Receipt>> {
-        program::run(bsp, &self.job, self.schedule(Strategy::Staged, 1)).await
+        program::run(bsp, self.job()?, self.schedule(Strategy::Staged, 1)).await
     }
 
     fn verify(
@@ -108,8 +137,8 @@ impl Kernel for Uvfits {
         digests: &[Vec<Receipt>],
         sequential: Option<&Vec<Receipt>>,
     ) -> Result<Findings> {
-        check::all_made(&self.job.plan.products, digests, sequential)?;
-        let account = &self.job.plan.account;
+        let Plan { products, account, .. } = &self.job()?.plan;
+        check::all_made(products, digests, sequential)?;
         let skipped = account.skipped.iter().map(|skipped| {
             serde_json::json!({ "offset": skipped.offset, "bytes": skipped.bytes, "fault": skipped.fault.to_string() })
         });
@@ -125,7 +154,7 @@ impl Kernel for Uvfits {
         if let Some(published) = self.settings.published {
             findings = findings.fact("published", published);
         }
-        Ok(self.notes().into_iter().fold(findings, Findings::note))
+        Ok(self.notes(account).into_iter().fold(findings, Findings::note))
     }
 
     fn formulas(&self, layout: &Layout) -> Result<Vec<Formula>> {
@@ -146,17 +175,16 @@ impl Kernel for Uvfits {
     fn memory(&self, layout: &Layout) -> Bytes {
         let schedule = self.schedule(self.settings.strategy, layout.processors());
         let makers = schedule.processors.min(schedule.files);
-        let frames = (schedule.batch * schedule.processors).min(self.job.plan.offsets.len());
+        let frames =
+            (schedule.batch * schedule.processors).min(schedule.files * schedule.integrate);
         let files = makers * schedule.batch.div_ceil(schedule.integrate);
         let sums = if schedule.integrate > 1 { 2 * makers } else { 0 };
         let partials = if schedule.splits() { frames } else { 0 };
         // What travels lies in its buffer, and in the post of two supersteps.
         let copies = if schedule.has_root() { 3 } else { 1 };
         let round = frames * FRAME_BYTES + files * FILE_BYTES + partials * VISIBILITY_BYTES;
-        Bytes(
-            (copies * round + sums * VISIBILITY_BYTES + 3 * schedule.files * size_of::<Receipt>())
-                as f64,
-        )
+        let receipts = 3.0 * size_of::<Receipt>() as f64 * schedule.files as f64;
+        Bytes((copies * round + sums * VISIBILITY_BYTES) as f64 + receipts)
     }
 }
 

@@ -22,6 +22,7 @@ mod visibilities;
 // The kernel around it.
 mod charts;
 mod check;
+mod extent;
 mod formulas;
 mod kernel;
 mod pace;

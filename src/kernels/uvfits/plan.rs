@@ -1,6 +1,7 @@
 //! Which frames make which file: the window, the integrations and the names.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::Path;
 use std::{fmt, fs};
 
@@ -27,6 +28,17 @@ pub struct Selection {
 impl Default for Selection {
     fn default() -> Self {
         Self { integrate: 1, start: None, end: None }
+    }
+}
+
+impl Selection {
+    /// The frames in each file.
+    pub(super) fn frames_per_file(&self) -> Result<usize> {
+        if self.integrate == 0 {
+            return Err(Error::setting("kernel.integrate", "`integrate` must be at least 1")
+                .help("1 makes a file of every frame"));
+        }
+        Ok(self.integrate as usize)
     }
 }
 
@@ -124,12 +136,9 @@ pub(super) struct Plan {
 impl Plan {
     /// Plans at least one file from an `index` of at least one frame.
     pub fn new(index: Index, selection: &Selection) -> Result<Self> {
-        let integrate = selection.integrate as usize;
-        if integrate == 0 {
-            return Err(Error::setting("kernel.integrate", "`integrate` must be at least 1")
-                .help("1 makes a file of every frame"));
-        }
-        let frames = window(&index.frames, selection)?;
+        let integrate = selection.frames_per_file()?;
+        let inside = window(index.frames.len(), |at| index.frames[at].header.time, selection)?;
+        let frames = &index.frames[inside];
         let (mut products, mut offsets) = (Vec::new(), Vec::new());
         let mut runs: [Vec<&Located>; Tuning::COUNT] = Default::default();
         for frame in frames {
@@ -148,14 +157,7 @@ impl Plan {
             }
         }
         if products.is_empty() {
-            let most = runs.iter().map(Vec::len).max().unwrap_or(0);
-            let message = format!(
-                "no integration of {} is complete: no band and polarisation has more than {}",
-                counted(integrate, "frame"),
-                grouped(most)
-            );
-            return Err(Error::setting("kernel.integrate", message)
-                .help(format!("set `integrate` to {most} or less, or take more frames")));
+            return Err(incomplete(integrate, runs.iter().map(Vec::len).max().unwrap_or(0)));
         }
         let account = Account {
             files: products.len(),
@@ -181,21 +183,43 @@ impl Plan {
     }
 }
 
-/// The `frames` with start <= time < end.
-fn window<'a>(frames: &'a [Located], selection: &Selection) -> Result<&'a [Located]> {
-    let (first, last) = (frames[0].header.time, frames[frames.len() - 1].header.time);
+/// The error where no band and polarisation has more than `most` frames.
+pub(super) fn incomplete(integrate: usize, most: usize) -> Error {
+    let message = format!(
+        "no integration of {} is complete: no band and polarisation has more than {}",
+        counted(integrate, "frame"),
+        grouped(most)
+    );
+    Error::setting("kernel.integrate", message)
+        .help(format!("set `integrate` to {most} or less, or take more frames"))
+}
+
+/// Those of so many `frames`, in order of time, with start <= time < end.
+pub(super) fn window(
+    frames: usize,
+    time_of: impl Fn(usize) -> Stamp,
+    selection: &Selection,
+) -> Result<Range<usize>> {
+    let (first, last) = (time_of(0), time_of(frames - 1));
     // One frame with a wrong but possible date must not decide which day is meant.
-    let today = frames[(frames.len() - 1) / 2].header.time.day();
+    let today = time_of((frames - 1) / 2).day();
     let bound = |text: &Option<String>, key| {
         let time = text.as_deref().map(|text| Stamp::parse(text, today));
         time.transpose().map_err(|error| error.or_setting(key))
     };
     let (start, end) =
         (bound(&selection.start, "kernel.start")?, bound(&selection.end, "kernel.end")?);
-    let before = |time| frames.partition_point(|frame| frame.header.time < time);
-    let inside = start.map_or(0, before)..end.map_or(frames.len(), before);
+    let before = |time| {
+        let (mut low, mut high) = (0, frames);
+        while low < high {
+            let middle = low.midpoint(high);
+            if time_of(middle) < time { low = middle + 1 } else { high = middle }
+        }
+        low
+    };
+    let inside = start.map_or(0, before)..end.map_or(frames, before);
     if !inside.is_empty() {
-        return Ok(&frames[inside]);
+        return Ok(inside);
     }
     let from = start.map_or(String::new(), |time| format!(" from {time}"));
     let until = end.map_or(String::new(), |time| format!(" before {time}"));

@@ -2,7 +2,7 @@
 //!
 //! A frame is known by its position in the plan: product t has those from tN to (t + 1)N.
 
-use super::plan::Plan;
+use super::extent::Extent;
 use super::settings::{Medium, Settings, Strategy};
 
 pub(super) const ROOT: usize = 0;
@@ -67,8 +67,8 @@ pub(super) struct Schedule {
 }
 
 impl Schedule {
-    pub fn new(plan: &Plan, settings: &Settings, strategy: Strategy, processors: usize) -> Self {
-        let (integrate, files) = (plan.integrate, plan.products.len());
+    pub fn new(extent: Extent, settings: &Settings, strategy: Strategy, processors: usize) -> Self {
+        let Extent { integrate, files, .. } = extent;
         // An integration of one frame cannot be split.
         let unsplit = strategy == Strategy::SplitIntegration && integrate == 1;
         let strategy = if unsplit { Strategy::Master } else { strategy };

@@ -6,6 +6,7 @@ use schemars::JsonSchema;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::plan::Selection;
 use crate::units::Seconds;
 
 /// Turns raw frames of the MUSER-I radioheliograph into UVFITS files.
@@ -36,6 +37,12 @@ pub(crate) struct Settings {
     pub deadline: Seconds,
     /// A published result to show beside the simulated ones.
     pub published: Option<Published>,
+}
+
+impl Settings {
+    pub(super) fn selection(&self) -> Selection {
+        Selection { integrate: self.integrate, start: self.start.clone(), end: self.end.clone() }
+    }
 }
 
 impl Default for Settings {

@@ -26,7 +26,8 @@ pub fn synthetic_frame(seed: u64, index: u32) -> Vec<u8> {
 
 pub(super) fn header(index: u64) -> Header {
     Header {
-        time: Stamp(START.0 + index as i64 * FRAME_NANOS),
+        // Only a prediction reaches the 292 years at which the clock stops.
+        time: Stamp((index as i64).saturating_mul(FRAME_NANOS).saturating_add(START.0)),
         tuning: Tuning((index % Tuning::COUNT as u64) as u8),
         stop_fringes: true,
     }
