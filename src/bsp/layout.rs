@@ -48,6 +48,13 @@ impl Layout {
         self.speeds.get(self.node(processor)).copied().unwrap_or(1.0)
     }
 
+    /// The speeds of all processors together.
+    pub(crate) fn total_speed(&self) -> f64 {
+        let listed = self.processors.min(self.speeds.len() * self.per_node);
+        let on_node = |(node, speed): (usize, &f64)| speed * self.on_node(node).len() as f64;
+        self.speeds.iter().enumerate().map(on_node).sum::<f64>() + (self.processors - listed) as f64
+    }
+
     /// The part of `0..items` that falls to `processor` in an even split into blocks.
     pub fn share(&self, items: u64, processor: usize) -> Range<u64> {
         let edge = |at: usize| (u128::from(items) * at as u128 / self.processors as u128) as u64;

@@ -9,6 +9,7 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::Path;
 
+use flate2::read::MultiGzDecoder;
 use tempfile::NamedTempFile;
 
 use crate::error::{Error, Result};
@@ -54,6 +55,34 @@ pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
 /// Reads a text file of at most `limit` bytes: UTF-8, or UTF-16 with a byte order mark.
 pub(crate) fn read_text(path: &Path, limit: u64) -> Result<String> {
     decode(&read_bytes(path, limit)?, path)
+}
+
+/// As `read_text`, for a file that may be gzipped. `limit` also holds for what it unpacks to.
+pub(crate) fn read_unpacked(path: &Path, limit: u64) -> Result<String> {
+    let bytes = read_bytes(path, limit)?;
+    if !bytes.starts_with(&[0x1f, 0x8b]) {
+        return decode(&bytes, path);
+    }
+    let unpacker = || MultiGzDecoder::new(&bytes[..]).take(limit + 1);
+    let damaged = |cause| {
+        Error::input(format!("the gzip data is damaged: {cause}"))
+            .in_file(path)
+            .help("download or compress the file again")
+    };
+    // The size is found first, so that a file which unpacks to too much is refused, not loaded.
+    let size = io::copy(&mut unpacker(), &mut io::sink()).map_err(damaged)?;
+    if size > limit {
+        return Err(Error::input(format!(
+            "the file unpacks to more than the limit of {}",
+            Bytes(limit as f64)
+        ))
+        .in_file(path)
+        .help("use a part of it"));
+    }
+    limits::check_memory(Bytes(3.0 * size as f64), "unpacking the input")?;
+    let mut unpacked = Vec::with_capacity(size as usize);
+    unpacker().read_to_end(&mut unpacked).map_err(damaged)?;
+    decode(&unpacked, path)
 }
 
 /// The text of `bytes`, with every kind of line ending turned into `\n`.

@@ -1,10 +1,7 @@
 //! Sequences from FASTA files, plain or gzipped, and from folders of them.
 
 use std::collections::HashMap;
-use std::io::Read;
 use std::path::{Path, PathBuf};
-
-use flate2::read::MultiGzDecoder;
 
 use super::problem::{MOST_FILES, check_count};
 use crate::error::{Error, Result, quoted};
@@ -28,7 +25,7 @@ pub(crate) fn read(path: &Path) -> Result<Vec<Record>> {
     let paths = if path.is_dir() { fasta_files(path)? } else { vec![path.to_owned()] };
     let mut left = MOST_TEXT;
     for path in paths {
-        let text = text_of(&path, left)?;
+        let text = files::read_unpacked(&path, left)?;
         left = left.saturating_sub(text.len() as u64);
         reader.parse(&text, &path)?;
     }
@@ -44,7 +41,7 @@ pub(crate) fn parse(text: &str, path: &Path) -> Result<Vec<Record>> {
 
 /// The text of a file that may be gzipped.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
-    text_of(path, MOST_TEXT)
+    files::read_unpacked(path, MOST_TEXT)
 }
 
 /// Whether the name of `path` ends as a FASTA file's does.
@@ -76,30 +73,6 @@ fn fasta_files(folder: &Path) -> Result<Vec<PathBuf>> {
         ));
     }
     Ok(paths)
-}
-
-fn text_of(path: &Path, limit: u64) -> Result<String> {
-    let bytes = files::read_bytes(path, limit)?;
-    if !bytes.starts_with(&[0x1f, 0x8b]) {
-        return files::decode(&bytes, path);
-    }
-    let unpacker = || MultiGzDecoder::new(&bytes[..]).take(limit + 1);
-    let damaged = |cause| {
-        Error::input(format!("the gzip data is damaged: {cause}"))
-            .in_file(path)
-            .help("download or compress the file again")
-    };
-    // The size is found first, so that a file which unpacks to too much is refused, not loaded.
-    let size = std::io::copy(&mut unpacker(), &mut std::io::sink()).map_err(damaged)?;
-    if size > limit {
-        return Err(Error::input("the input unpacks to more than the limit of 1 GB")
-            .in_file(path)
-            .help("use a part of it"));
-    }
-    crate::limits::check_memory(crate::units::Bytes(3.0 * size as f64), "unpacking the input")?;
-    let mut unpacked = Vec::with_capacity(size as usize);
-    unpacker().read_to_end(&mut unpacked).map_err(damaged)?;
-    files::decode(&unpacked, path)
 }
 
 #[derive(Default)]

@@ -16,7 +16,7 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    fn pairs(&self) -> f64 {
+    pub fn pairs(&self) -> f64 {
         self.files * (self.files - 1.0) / 2.0
     }
 
@@ -31,7 +31,7 @@ impl Shape {
 
     pub fn parallel(&self, layout: &Layout, planner: Planner, survive: bool) -> Vec<Formula> {
         let p = layout.processors() as f64;
-        let speed: f64 = (0..layout.processors()).map(|processor| layout.speed(processor)).sum();
+        let speed = layout.total_speed();
         // The share of the files that tasks drawn at random would need on one node.
         let scattered = 1.0 - libm::pow(1.0 - 1.0 / p, self.files - 1.0);
         let (held, written) = match planner {

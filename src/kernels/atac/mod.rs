@@ -17,7 +17,7 @@ mod program;
 mod settings;
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rapidfuzz::distance::levenshtein;
 use serde::{Deserialize, Serialize};
@@ -42,14 +42,26 @@ use settings::Settings;
 const SPOT_CHECKS: usize = 4;
 
 pub(crate) struct Atac {
-    names: Vec<String>,
+    settings: Settings,
+    shape: Shape,
     letters: Letters,
-    /// The problem on one node.
-    problem: Problem,
+    /// Generated files are listed only for a run, so that any number of them can be predicted.
+    listed: OnceLock<Listed>,
     request: Request,
-    divergence: f64,
     /// The latest plan, which the repeats of a run share.
     latest: Mutex<Option<Arc<(Planned, Orders)>>>,
+}
+
+struct Listed {
+    names: Vec<String>,
+    /// The problem on one node.
+    problem: Problem,
+}
+
+impl Listed {
+    fn new(Inventory { names, sizes }: Inventory, cost: Cost) -> Result<Self> {
+        Ok(Self { names, problem: Problem::new(sizes, vec![1.0], cost)? })
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,6 +72,10 @@ pub(crate) struct Digest {
 }
 
 impl Atac {
+    fn listed(&self) -> &Listed {
+        self.listed.get().expect("`prepare` comes before any run")
+    }
+
     fn planned(&self, speeds: Vec<f64>) -> Result<Arc<(Planned, Orders)>> {
         let latest = || self.latest.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(known) = latest().clone().filter(|known| known.0.problem.speeds() == speeds) {
@@ -69,7 +85,8 @@ impl Atac {
             .map_err(|error| error.or_setting("processors"))?;
         // One processor is the baseline, and has the input already.
         let disk = self.request.disk.filter(|_| speeds.len() > 1);
-        let planned = Planned::new(self.problem.on(speeds), &Request { disk, ..self.request })?;
+        let planned =
+            Planned::new(self.listed().problem.on(speeds), &Request { disk, ..self.request })?;
         let orders = Orders::new(&planned.problem, &planned.outcome.plan);
         Ok(latest().insert(Arc::new((planned, orders))).clone())
     }
@@ -84,26 +101,22 @@ impl Atac {
 
     /// All files on processor 0, and none elsewhere.
     fn originals(&self, bsp: &Bsp) -> Shelf<'_> {
-        let sizes = self.problem.sizes().iter().enumerate().filter(|_| bsp.pid() == 0);
+        let sizes = self.listed().problem.sizes().iter().enumerate().filter(|_| bsp.pid() == 0);
         bsp.off_clock(|| sizes.map(|(file, &size)| (file, self.letters.of(file, size))).collect())
     }
 
-    fn shape(&self) -> Shape {
-        let (files, bytes) = (self.problem.files() as f64, self.problem.total_size() as f64);
-        Shape { files, bytes, divergence: self.divergence }
-    }
-
     fn check(&self, distances: &[u32], sequential: Option<&Digest>) -> Result<()> {
-        let letters = |file: usize| self.letters.of(file, self.problem.sizes()[file]).into_owned();
+        let letters =
+            |file: usize| self.letters.of(file, self.listed().problem.sizes()[file]).into_owned();
         let hint = levenshtein::Args::default().score_hint(64);
-        let stride = self.problem.tasks().div_ceil(SPOT_CHECKS);
-        for (task, (a, b)) in self.problem.pairs().enumerate() {
+        let stride = self.listed().problem.tasks().div_ceil(SPOT_CHECKS);
+        for (task, (a, b)) in self.listed().problem.pairs().enumerate() {
             let found = distances.get(task).filter(|&&found| found != u32::MAX);
             let second = || levenshtein::distance_with_args(letters(a), letters(b), &hint) as u32;
             if found.is_none_or(|&found| task % stride == 0 && found != second())
                 || sequential.is_some_and(|digest| digest.distances.get(task) != found)
             {
-                let (a, b) = (&self.names[a], &self.names[b]);
+                let (a, b) = (&self.listed().names[a], &self.listed().names[b]);
                 return Err(Error::failed(format!(
                     "the distance of {a} and {b} is wrong or missing"
                 )));
@@ -122,41 +135,54 @@ impl Kernel for Atac {
         settings.check()?;
         let Settings { files, length, length_spread, divergence, cost, .. } = settings;
         let seed = context.seed();
-        let (Inventory { names, sizes }, letters, divergence) = match &settings.input {
+        let (listed, letters, shape) = match &settings.input {
             Some(path) => {
                 let records = fasta::read(&context.path(path))?;
-                let inventory = Inventory::of_records(&records);
+                let listed = Listed::new(Inventory::of_records(&records), cost)?;
+                let (files, bytes) = (records.len() as f64, listed.problem.total_size() as f64);
                 let sequences = records.into_iter().map(|record| record.letters).collect();
-                (inventory, Letters::Read(sequences), divergence)
+                (listed.into(), Letters::Read(sequences), Shape { files, bytes, divergence })
             }
-            None => (
-                input::generated(files, length, length_spread, seed),
-                Letters::Generated { seed, divergence },
+            None => {
+                let (files, bytes) = (files as f64, files as f64 * length as f64);
                 // Two lengths differ by two thirds of the spread, on average.
-                divergence + length_spread * 2.0 / 3.0,
-            ),
+                let apart = divergence + length_spread * 2.0 / 3.0;
+                let shape = Shape { files, bytes, divergence: apart };
+                (OnceLock::new(), Letters::Generated { seed, divergence }, shape)
+            }
         };
         let request = settings.request(seed);
-        request.check(sizes.len(), 1)?;
-        let problem = Problem::new(sizes, vec![1.0], cost)?;
-        Ok(Self { names, letters, problem, request, divergence, latest: Mutex::default() })
+        request.check(shape.files as usize, 1)?;
+        Ok(Self { settings, shape, letters, listed, request, latest: Mutex::default() })
     }
 
     fn prepare(&self, layout: &Layout) -> Result<()> {
+        if self.listed.get().is_none() {
+            let Settings { files, length, length_spread, cost, .. } = self.settings;
+            problem::check_count(files, problem::MOST_FILES, "files")
+                .map_err(|error| error.or_setting("kernel.files"))?;
+            let inventory = input::generated(files, length, length_spread, self.request.seed);
+            let listed = Listed::new(inventory, cost)?;
+            self.listed.get_or_init(|| listed);
+        }
         self.planned_for(layout).map(drop)
     }
 
     async fn run(&self, bsp: &mut Bsp) -> Result<Digest> {
         let planned = bsp.off_clock(|| self.planned_for(bsp.layout()))?;
         let (shelf, fetch) = (self.originals(bsp), self.request.planner == Planner::Hdfs);
-        let distances = program::compare_all(bsp, &self.problem, &planned.1, fetch, shelf).await;
+        let distances =
+            program::compare_all(bsp, &self.listed().problem, &planned.1, fetch, shelf).await;
         Ok(Digest { speed: bsp.layout().speed(bsp.pid()), distances })
     }
 
     async fn sequential(&self, bsp: &mut Bsp) -> Result<Digest> {
         let shelf = self.originals(bsp);
         bsp.superstep(program::COMPARE);
-        Ok(Digest { speed: 1.0, distances: program::compare(bsp, self.problem.pairs(), &shelf) })
+        Ok(Digest {
+            speed: 1.0,
+            distances: program::compare(bsp, self.listed().problem.pairs(), &shelf),
+        })
     }
 
     fn verify(&self, digests: &[Digest], sequential: Option<&Digest>) -> Result<Findings> {
@@ -164,7 +190,8 @@ impl Kernel for Atac {
         self.check(distances, sequential)?;
         let (planned, _) = &*self.planned_in(digests)?;
         let total: u64 = distances.iter().map(|&distance| u64::from(distance)).sum();
-        let length = self.problem.total_size() as f64 / self.problem.files() as f64;
+        let length =
+            self.listed().problem.total_size() as f64 / self.listed().problem.files() as f64;
         let mut findings = (planned.findings().fact("distance_sum", total))
             .fact("divergence", total as f64 / distances.len().max(1) as f64 / length);
         let (name, p) = (planned.planner.name(), digests.len());
@@ -176,16 +203,16 @@ impl Kernel for Atac {
     }
 
     fn formulas(&self, layout: &Layout) -> Result<Vec<Formula>> {
-        Ok(self.shape().parallel(layout, self.request.planner, self.request.survive))
+        Ok(self.shape.parallel(layout, self.request.planner, self.request.survive))
     }
 
     fn sequential_formulas(&self) -> Result<Vec<Formula>> {
-        Ok(self.shape().sequential())
+        Ok(self.shape.sequential())
     }
 
     fn probe(&self) -> Option<Self> {
-        let length = (self.problem.total_size() / self.problem.files() as u64).min(4000);
-        let divergence = self.divergence.min(1.0);
+        let length = (self.shape.bytes / self.shape.files).min(4000.0) as u64;
+        let divergence = self.shape.divergence.min(1.0);
         let settings = Settings { files: 16, length, divergence, ..Settings::default() };
         Self::new(Settings { planner: Planner::FullCopy, ..settings }, &Context::default()).ok()
     }
@@ -197,15 +224,18 @@ impl Kernel for Atac {
             _ => p,
         };
         // Each copy is in flight and on a shelf; each pair has a node, an order and three distances.
-        Bytes((1.0 + 2.0 * copies) * self.shape().bytes + 24.0 * self.problem.tasks() as f64)
+        Bytes((1.0 + 2.0 * copies) * self.shape.bytes + 24.0 * self.shape.pairs())
     }
 
     fn save(&self, digests: &[Digest], folder: &Path) -> Result<()> {
         let (Planned { problem, outcome, .. }, _) = &*self.planned_in(digests)?;
         let write = |name: &str, bytes: Vec<u8>| files::write_whole(&folder.join(name), &bytes);
-        write("distances.tsv", export::distances_tsv(problem, &self.names, &digests[0].distances))?;
+        write(
+            "distances.tsv",
+            export::distances_tsv(problem, &self.listed().names, &digests[0].distances),
+        )?;
         write("plan.csv", export::plan_csv(outcome.plan.tasks(problem)))?;
-        write("plan.files.csv", export::files_csv(problem, &outcome.plan, &self.names))
+        write("plan.files.csv", export::files_csv(problem, &outcome.plan, &self.listed().names))
     }
 }
 
