@@ -40,7 +40,9 @@ fn available_memory() -> Bytes {
     let mut system = System::new();
     system.refresh_memory();
     let container = system.cgroup_limits().map(|limits| limits.total_memory);
-    let bounds = [Some(system.available_memory()), container, address_space_left()];
+    // On macOS, `available_memory` falls to 0 once enough memory is compressed.
+    let unused = system.total_memory().saturating_sub(system.used_memory());
+    let bounds = [Some(unused), container, address_space_left()];
     Bytes(bounds.into_iter().flatten().min().unwrap_or(u64::MAX) as f64)
 }
 

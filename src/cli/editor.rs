@@ -5,6 +5,7 @@ use clap_complete::Shell;
 
 use super::{Command, terminal};
 use crate::error::Result;
+use crate::experiment::AdviceSettings;
 use crate::kernels::Kind;
 use crate::{report, scenario};
 
@@ -26,7 +27,7 @@ pub(super) struct CompletionsArgs {
 }
 
 pub(super) fn schema(kinds: &[Kind]) -> Result<()> {
-    terminal::print(report::json(&scenario::schema(kinds)))
+    terminal::print(report::json(&scenario::schema::<AdviceSettings>(kinds)))
 }
 
 pub(super) fn completions(args: &CompletionsArgs) -> Result<()> {

@@ -12,7 +12,7 @@ mod simulation;
 mod study;
 mod verdict;
 
-pub(crate) use advice::advise;
+pub(crate) use advice::{Settings as AdviceSettings, advise};
 pub(crate) use forecast::forecast;
 pub(crate) use overlay::Overlay;
 #[cfg(feature = "mpi")]

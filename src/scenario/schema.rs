@@ -8,8 +8,8 @@ use super::Settings;
 use crate::cluster::{Cluster, preset_names};
 use crate::kernels::Kind;
 
-/// Draft 7, which the TOML plug-ins of editors understand.
-pub(crate) fn schema(kinds: &[Kind]) -> Value {
+/// Draft 7, which the TOML plug-ins of editors understand. `Advise` reads the `[advise]` table.
+pub(crate) fn schema<Advise: JsonSchema>(kinds: &[Kind]) -> Value {
     let mut generator = SchemaSettings::draft07()
         .with(|settings| settings.inline_subschemas = true)
         .into_generator();
@@ -35,10 +35,13 @@ pub(crate) fn schema(kinds: &[Kind]) -> Value {
         "allOf": Vec::from_iter(kinds.iter().map(keys_of)),
     });
 
+    let advise = Advise::json_schema(&mut generator).to_value();
+
     let mut scenario = generator.into_root_schema_for::<Settings>().to_value();
     scenario["title"] = "superstep scenario".into();
     scenario["required"] = json!(["kernel"]);
     scenario["properties"]["kernel"] = kernel;
     scenario["properties"]["cluster"] = cluster;
+    scenario["properties"]["advise"] = advise;
     scenario
 }

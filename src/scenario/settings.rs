@@ -37,9 +37,8 @@ pub(crate) struct Settings {
     #[serde(skip_serializing)]
     #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
     pub sweep: Table,
-    /// A budget or a deadline, and a price list, for `superstep advise`.
     #[serde(skip_serializing)]
-    #[schemars(with = "std::collections::BTreeMap<String, serde_json::Value>")]
+    #[schemars(skip)]
     pub advise: Table,
 }
 

@@ -17,7 +17,7 @@ use catalogue::Catalogue;
 use goal::Goal;
 use outcome::Outcome;
 use search::Search;
-use settings::Settings;
+pub(crate) use settings::Settings;
 
 /// Advises on the first point of `scenario`.
 pub(crate) fn advise(scenario: &Scenario, options: Options<'_>) -> Result<Advice> {

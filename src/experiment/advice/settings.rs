@@ -1,5 +1,6 @@
 //! The `[advise]` table of a scenario: the goal, the hardware owned, and the price list.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
@@ -11,10 +12,13 @@ use crate::units::{Rate, Seconds, grouped, significant};
 const MOST_MONEY: f64 = 1e12;
 const MOST_CONFIRMED: usize = 1000;
 
-#[derive(Serialize, Deserialize)]
+/// A budget or a deadline, and a price list, for `superstep advise`.
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Settings {
+pub(crate) struct Settings {
+    /// The most to spend. The fastest choice wins.
     pub budget: Option<f64>,
+    /// The cheapest choice that finishes in this time wins.
     pub deadline: Option<Seconds>,
     /// The nodes owned, each as `[cluster]` describes it.
     pub owned: Option<usize>,
@@ -22,10 +26,11 @@ pub(super) struct Settings {
     pub most_nodes: usize,
     /// The most choices to simulate.
     pub confirm: usize,
-    pub prices: Prices,
+    /// What can be bought. Without prices, each resource is doubled in turn.
+    pub(super) prices: Prices,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Prices {
     /// One more node like those owned.
@@ -37,7 +42,7 @@ pub(super) struct Prices {
     uplink: Vec<Offer<Rate>>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct Offer<T> {
     to: T,
@@ -48,6 +53,7 @@ struct Offer<T> {
     once: f64,
     /// Further `[cluster]` keys that come with it.
     #[serde(default)]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
     with: Table,
 }
 

@@ -32,12 +32,22 @@ pub(super) fn open(meter: &Rc<Meter>) -> mlua::Result<(Lua, Table)> {
 /// The system's functions differ in their last digit from one machine to another.
 fn portable_mathematics(lua: &Lua) -> mlua::Result<()> {
     let math: Table = lua.globals().get("math")?;
-    let functions =
-        [libm::exp, libm::sin, libm::cos, libm::tan, libm::asin, libm::acos as fn(f64) -> f64];
-    for (name, function) in ["exp", "sin", "cos", "tan", "asin", "acos"].into_iter().zip(functions)
-    {
+    let functions = [
+        ("exp", libm::exp as fn(f64) -> f64),
+        ("log10", libm::log10),
+        ("sin", libm::sin),
+        ("cos", libm::cos),
+        ("tan", libm::tan),
+        ("asin", libm::asin),
+        ("acos", libm::acos),
+        ("sinh", libm::sinh),
+        ("cosh", libm::cosh),
+        ("tanh", libm::tanh),
+    ];
+    for (name, function) in functions {
         math.set(name, lua.create_function(move |_, x: f64| Ok(function(x)))?)?;
     }
+    math.set("pow", lua.create_function(|_, (x, y): (f64, f64)| Ok(libm::pow(x, y)))?)?;
     let atan = |_: &Lua, (y, x): (f64, Option<f64>)| Ok(libm::atan2(y, x.unwrap_or(1.0)));
     let log = |_: &Lua, (x, base): (f64, Option<f64>)| {
         Ok(match base {
@@ -48,6 +58,7 @@ fn portable_mathematics(lua: &Lua) -> mlua::Result<()> {
         })
     };
     math.set("atan", lua.create_function(atan)?)?;
+    math.set("atan2", lua.create_function(atan)?)?;
     math.set("log", lua.create_function(log)?)
 }
 
