@@ -1,4 +1,4 @@
-//! Means and straight lines, with their 95% confidence intervals.
+//! Medians, and means and straight lines with their 95% confidence intervals.
 
 use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::statistics::Statistics;
@@ -61,6 +61,14 @@ impl Line {
             },
         })
     }
+}
+
+/// The middle of `values`, or `None` if there are none.
+pub(crate) fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let mut values: Vec<f64> = values.into_iter().collect();
+    values.sort_by(f64::total_cmp);
+    let upper = values.get(values.len() / 2)?;
+    Some((values[(values.len() - 1) / 2] + upper) / 2.0)
 }
 
 /// The two-sided 95% point of Student's t, rounded so that it is the same on every system.

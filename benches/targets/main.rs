@@ -6,6 +6,7 @@ mod harness;
 mod labs;
 mod predict;
 mod psrs;
+mod scale;
 mod uvfits;
 
 use std::process::ExitCode;
@@ -19,6 +20,7 @@ const TOPICS: &[Topic] = &[
     ("psrs", psrs::run),
     ("predict", predict::run),
     ("simgrid", psrs::beside_simgrid),
+    ("scale", scale::run),
     ("uvfits", uvfits::run),
     ("atac", atac::run),
     ("graph", graph::run),

@@ -4,6 +4,7 @@ use std::sync::LazyLock;
 use std::time::Instant;
 
 use crate::bsp::port::Stopwatch;
+use crate::statistics::median;
 
 /// How an engine finds out a processor's work.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,11 +28,8 @@ impl Timer {
 }
 
 /// What one reading of the CPU clock adds to the time that it measures.
-pub(crate) static READING_COST: LazyLock<f64> = LazyLock::new(|| {
-    let mut costs = [(); 101].map(|()| -cpu_seconds() + cpu_seconds());
-    costs.sort_by(f64::total_cmp);
-    costs[costs.len() / 2]
-});
+pub(crate) static READING_COST: LazyLock<f64> =
+    LazyLock::new(|| median((0..101).map(|_| -cpu_seconds() + cpu_seconds())).unwrap_or(0.0));
 
 pub(super) fn wall_seconds() -> f64 {
     static START: LazyLock<Instant> = LazyLock::new(Instant::now);

@@ -5,7 +5,12 @@ use crate::bsp::{Broadcast, Reduction};
 use crate::trace::{Operation, Resource, Volume};
 
 fn trace(job: &Job, program: impl AsyncFn(&mut Bsp) + Sync) -> Trace {
-    job.run(&mut Store::default(), async |bsp: &mut Bsp| Ok(program(bsp).await)).unwrap().trace
+    job.run(&mut Store::default(), async |bsp: &mut Bsp| {
+        program(bsp).await;
+        Ok(())
+    })
+    .unwrap()
+    .trace
 }
 
 /// The h of each superstep.

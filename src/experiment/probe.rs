@@ -7,6 +7,7 @@ use crate::cluster::OperationCosts;
 use crate::engine::{Job, Timer};
 use crate::error::Result;
 use crate::kernels::{AnyKernel, Context, Kind};
+use crate::statistics::median;
 use crate::trace::{Operation, Resource, Store, Trace};
 use crate::units::Seconds;
 
@@ -26,11 +27,10 @@ pub(crate) fn measure(kernel: &dyn AnyKernel, usual: &OperationCosts) -> Result<
             samples.entry(operation).or_default().push(seconds / times);
         }
     }
-    let median = |mut costs: Vec<f64>| {
-        costs.sort_by(f64::total_cmp);
-        Seconds(costs[costs.len() / 2])
-    };
-    Ok(samples.into_iter().map(|(operation, costs)| (operation, median(costs))).collect())
+    Ok(samples
+        .into_iter()
+        .filter_map(|(operation, costs)| Some((operation, Seconds(median(costs)?))))
+        .collect())
 }
 
 /// The costs of every operation that some kernel's probe counts; the first kernel to count one decides.

@@ -180,9 +180,7 @@ fn distinct<T, K: std::hash::Hash + Eq>(
 }
 
 fn too_short_to_time(points: &[Point], runs: &[Run]) -> Option<String> {
-    let timed = |run: &&Run| {
-        points[run.point].settings.clock == Clock::Timed && !points[run.point].kind.states_work
-    };
+    let timed = |run: &&Run| points[run.point].settings.clock == Clock::Timed;
     let mean_work = |run: &Run| {
         run.measured.w_s * run.cluster.speed
             / run.supersteps.iter().map(|step| step.count as f64).sum::<f64>()

@@ -67,7 +67,7 @@ impl<'a> Study<'a> {
     }
 
     fn timed(&self) -> bool {
-        self.point.settings.clock == Clock::Timed && !self.point.kind.states_work
+        self.point.settings.clock == Clock::Timed
     }
 
     fn repeats(&self) -> u32 {

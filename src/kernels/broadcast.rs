@@ -122,8 +122,9 @@ impl BuiltIn for Broadcast {
                 .find(|crossover| (crossover.1, crossover.2) == (before, after))
                 .map(|crossover| crossover.0);
             let (before, after) = (&curves[before].0, &curves[after].0);
-            let measured =
-                found.map_or("not in this range".to_owned(), |size| format!("at {}", Bytes(size)));
+            let measured = found.map_or("outside this range, if at all".to_owned(), |size| {
+                format!("at {}", Bytes(size))
+            });
             findings = findings
                 .note(format!("The formulas have {after} overtake {before} at {}; measured, it does so {measured}.", Bytes(size)))
                 .fact("predicted_crossover_bytes", size)

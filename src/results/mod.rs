@@ -17,7 +17,7 @@ pub(crate) use findings::Facts;
 pub use findings::Findings;
 
 use crate::cluster::Cluster;
-use crate::cost::{Gap, Machine, Prediction, Terms};
+use crate::cost::{Gap, Prediction, Terms};
 use crate::error::{Error, Result};
 use crate::units::grouped;
 use crate::{files, limits};
@@ -160,10 +160,6 @@ impl Results {
 }
 
 impl Run {
-    pub fn machine(&self) -> Machine {
-        Machine { g: self.g_s_per_byte, l: self.l_s }
-    }
-
     /// The swept values in a few words; empty without a sweep.
     pub fn label(&self) -> String {
         self.label_without(None)

@@ -3,6 +3,8 @@
 mod schema;
 mod settings;
 mod sweep;
+#[cfg(test)]
+mod tests;
 
 use std::path::{Path, PathBuf};
 
@@ -123,10 +125,13 @@ impl Scenario {
             Some(one) if !one.is_array() => *one = Value::Array(vec![one.clone()]),
             _ => {}
         }
-        let settings: Settings = typed(&table, "")?;
+        let mut settings: Settings = typed(&table, "")?;
         settings.validate()?;
         let cluster = cluster::resolve(&settings.cluster, &self.folder)?;
         let (kind, kernel, save) = self.kernel(settings.kernel.clone())?;
+        if kind.states_work {
+            settings.clock = Clock::Counted;
+        }
         let sweep = changes
             .iter()
             .map(|(key, value)| (key.clone(), serde_json::to_value(value).unwrap_or_default()));

@@ -16,6 +16,16 @@ pub const SCENARIOS: &[(&str, &str)] = &[
     ("bspbench", "name = 'bspbench'\npoints = 3"),
     ("inner_product", "name = 'inner-product'\nlength = 1000\nalgorithm = 'tree'"),
     ("broadcast", "name = 'broadcast'\nalgorithm = 'two-phase'"),
+    ("atac", "name = 'atac'\nfiles = 9\nlength = 300"),
+    ("atac_hdfs", "name = 'atac'\nfiles = 9\nlength = 300\nplanner = 'hdfs'"),
+    ("bfs", "name = 'bfs'\nvertices = 200"),
+    ("sssp_on_a_file", "name = 'sssp'\ninput = 'edges.txt'\nsource = 0"),
+    ("pagerank", "name = 'pagerank'\nvertices = 200"),
+    ("script", "name = 'script'\nfile = 'script.lua'"),
+    (
+        "formula",
+        "name = 'formula'\nsupersteps = [{ work = '1000', h = '800', pattern = 'shift', repeat = '3' }]",
+    ),
     ("uvfits_staged", "name = 'uvfits'\nframes = 20"),
     ("uvfits_master", "name = 'uvfits'\nframes = 32\nintegrate = 2\nstrategy = 'master'"),
     ("uvfits_pipelined", "name = 'uvfits'\nframes = 20\nstrategy = 'pipelined'"),
@@ -39,6 +49,7 @@ pub fn compare(back_end: BackEnd, kernel: &str) {
         folder
             .write("keys.txt", "5\n-1.5\n8\n8\n3\n1e9\n-inf\n")
             .write("edges.txt", "0 1 2\n1 2 1\n2 3 4\n4 3 1\n0 3 9\n7 7 1\n");
+        folder.write("script.lua", include_str!("../../scenarios/script.lua"));
         let scenario =
             format!("clock = 'counted'\nprocessors = {p}\n[kernel]\nsave = true\n{kernel}");
         let simulated = folder.simulate(&scenario, &[]);

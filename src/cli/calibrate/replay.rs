@@ -1,10 +1,11 @@
 //! Plays the benchmarks' own messages on the new model, so that errors are the simulation's.
 
-use crate::cluster::calibration::{Finding, Point, Reading, median};
+use crate::cluster::calibration::{Finding, Point, Reading};
 use crate::cluster::{Barrier, Cluster};
 use crate::error::Result;
 use crate::limits;
 use crate::network::{Simulator, Timing};
+use crate::statistics::median;
 use crate::trace::{Flow, Role, Store, Trace};
 
 /// An all-to-all on more ranks than this takes too long to play at every size.

@@ -3,7 +3,8 @@
 //! Errors are relative, so that a microsecond matters for a byte and not for a megabyte.
 //! Dynamic programming finds the best places for the breaks (Bellman's segmented least squares).
 
-use super::reading::{Point, median};
+use super::reading::Point;
+use crate::statistics::median;
 
 /// The most pieces in a curve.
 const PIECES: usize = 6;

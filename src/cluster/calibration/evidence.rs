@@ -1,6 +1,7 @@
 //! Decides which readings a model rests on, and says why the others are set aside.
 
-use super::reading::{Finding, NodeRates, Platform, Point, Reading, median, peak_rate};
+use super::reading::{Finding, NodeRates, Platform, Point, Reading, peak_rate};
+use crate::statistics::median;
 use crate::units::{Seconds, significant};
 
 /// Runs on one network differ by less than this ratio.

@@ -3,7 +3,8 @@
 use super::curve::{self, Piece};
 use super::evidence::{LARGE, LinkEvidence, SMALL, Sourced};
 use super::model_file::Basis;
-use super::reading::{Point, median, peak_rate};
+use super::reading::{Point, peak_rate};
+use crate::statistics::median;
 use crate::units::Bytes;
 
 /// The part of a small message's one-way time that goes to overhead where nothing measured it.

@@ -15,7 +15,7 @@ use std::path::Path;
 use evidence::Evidence;
 pub(crate) use formats::read_file;
 pub(crate) use model_file::{Basis, Entry};
-pub(crate) use reading::{Finding, NodeRates, Point, Reading, median};
+pub(crate) use reading::{Finding, NodeRates, Point, Reading};
 
 use super::{Cluster, resolve};
 use crate::error::{Error, Result};

@@ -4,6 +4,7 @@ use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
 
 use super::World;
 use crate::engine::clock::wall_seconds;
+use crate::statistics::median;
 
 /// A ping-pong stops at this size, or once one way takes this many seconds.
 const LARGEST: usize = 32 << 20;
@@ -11,11 +12,6 @@ const SLOWEST: f64 = 0.25;
 /// Each size is timed for about this many seconds, but at least this often.
 const BUDGET: f64 = 0.03;
 const LEAST_REPEATS: usize = 5;
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
 
 impl World {
     /// For each rank, the lowest rank that shares its memory.
@@ -60,7 +56,7 @@ impl World {
             peer.receive_into(message);
             wall_seconds() - start
         };
-        median((0..repeats).map(round_trip).collect()) / 2.0
+        median((0..repeats).map(round_trip)).unwrap_or(0.0) / 2.0
     }
 
     fn echo(&self) {
@@ -82,6 +78,6 @@ impl World {
             self.barrier();
             wall_seconds() - start
         };
-        median((0..101).map(once).collect())
+        median((0..101).map(once)).unwrap_or(0.0)
     }
 }

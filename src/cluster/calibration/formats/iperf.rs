@@ -5,8 +5,9 @@ use serde_json::Value;
 use super::Sign;
 use super::line::{self, Line};
 use super::rows;
-use crate::cluster::calibration::reading::{Finding, Reading, median};
+use crate::cluster::calibration::reading::{Finding, Reading};
 use crate::error::{Error, Result, quoted};
+use crate::statistics::median;
 use crate::units::Rate;
 
 const NAME: &str = "iperf3";

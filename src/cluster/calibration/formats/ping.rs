@@ -3,8 +3,9 @@
 use super::Sign;
 use super::line::Line;
 use super::rows;
-use crate::cluster::calibration::reading::{Finding, Reading, median};
+use crate::cluster::calibration::reading::{Finding, Reading};
 use crate::error::Result;
+use crate::statistics::median;
 
 const MILLISECOND: f64 = 1e-3;
 /// The usual packet, for output that names no size.
