@@ -15,10 +15,12 @@ TESTBED = Path(__file__).resolve().parents[2] / "shared" / "testbed"
 REPEATS = 3
 LONG_TRANSFER_S = 0.1
 
+# The simulation pays for writing the files, so the real run must write them too.
+CONVERTER = "strategy = 'master'\nsave = true"
 # The keys under [kernel], for 2 nodes at 1 Gbps and for 4 and 8 at 100 Mbps.
 KERNELS = {
     "psrs": ("keys = 16_000_000\ngather = true", "keys = 2_000_000\ngather = true"),
-    "uvfits": ("frames = 735\nstrategy = 'master'", "frames = 64\nstrategy = 'master'"),
+    "uvfits": (f"frames = 735\n{CONVERTER}", f"frames = 64\n{CONVERTER}"),
     "atac": ("files = 24\nlength = 20_000", "files = 100\nlength = 5_000"),
 }
 

@@ -90,10 +90,12 @@ impl Args {
     }
 }
 
+fn operation_costs(kinds: &[Kind]) -> Result<cluster::OperationCosts> {
+    probe::measure_all(kinds, &cluster::resolve(&toml::Table::new(), Path::new(""))?.operations)
+}
+
 fn this_machine(kinds: &[Kind]) -> Result<Reading> {
-    let usual = cluster::resolve(&toml::Table::new(), Path::new(""))?;
-    let operations = probe::measure_all(kinds, &usual.operations)?;
-    let rates = NodeRates { operations, ..NodeRates::default() };
+    let rates = NodeRates { operations: operation_costs(kinds)?, ..NodeRates::default() };
     Ok(Reading::new("short runs of the kernels", "this machine", Finding::Node(rates)))
 }
 

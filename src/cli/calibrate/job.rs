@@ -6,7 +6,7 @@ use std::io::{self, Read, Write};
 use std::path::Path;
 use std::time::Instant;
 
-use super::{Args, this_machine, write_model};
+use super::{Args, operation_costs, write_model};
 use crate::cluster::calibration::{Finding, NodeRates, Point, Reading, Shape};
 use crate::engine::mpi::World;
 use crate::error::{Error, Result};
@@ -30,7 +30,7 @@ pub(in crate::cli) fn run_on_mpi(args: Args, kinds: &[Kind], world: &World) -> R
     let (mut readings, shape) = network(world);
     let Some(out) = out else { return Ok(()) };
     let folder = out.ancestors().skip(1).find(|folder| folder.is_dir()).unwrap_or(Path::new("."));
-    readings.extend([this_machine(kinds)?, disk(folder)?]);
+    readings.push(first_node(kinds, folder)?);
     let shape = Shape {
         nodes: args.nodes.or(shape.nodes),
         cores_per_node: args.cores_per_node.or(shape.cores_per_node),
@@ -67,8 +67,9 @@ fn network(world: &World) -> (Vec<Reading>, Shape) {
     (readings, Shape { nodes: Some(nodes), cores_per_node: Some(world.size().div_ceil(nodes)) })
 }
 
-/// The rates of the disk that holds `folder`, as a program sees them, through the system's cache.
-fn disk(folder: &Path) -> Result<Reading> {
+/// This node's operation rates, and those of the disk that holds `folder` through the system's cache.
+fn first_node(kinds: &[Kind], folder: &Path) -> Result<Reading> {
+    let operations = operation_costs(kinds)?;
     let timed = |action: &mut dyn FnMut() -> io::Result<()>| {
         let start = Instant::now();
         action().map(|()| start.elapsed().as_secs_f64())
@@ -88,11 +89,16 @@ fn disk(folder: &Path) -> Result<Reading> {
             disk_read: Some(Rate((BLOCK * BLOCKS) as f64 / reading)),
             disk_write: Some(Rate((BLOCK * BLOCKS) as f64 / writing)),
             disk_per_file: Some(Seconds(creating / f64::from(SMALL_FILES))),
+            operations,
             ..NodeRates::default()
         })
     };
     let rates = attempt().map_err(|cause| unwritable(folder, &cause))?;
-    let mut reading = Reading::new("writing and reading files", "rank 0", Finding::Node(rates));
-    reading.remarks.push("the system's cache is part of these rates; for data larger than memory, put in the disk's own".to_owned());
+    let mut reading = Reading::new(
+        "short runs of the kernels, and files written and read",
+        "rank 0",
+        Finding::Node(rates),
+    );
+    reading.remarks.push("the system's cache is part of the disk's rates; for data larger than memory, put in the disk's own".to_owned());
     Ok(reading)
 }

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::cluster::Barrier;
+use crate::statistics::median;
 use crate::testing::seeded;
 use crate::units::Seconds;
 

@@ -1,0 +1,27 @@
+#!/usr/bin/env bash
+# A crate outside the repository, made of the tutorial's blocks alone, builds and writes its report.
+set -euo pipefail
+root=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# block LANGUAGE N prints the tutorial's Nth block in that language.
+block() {
+  awk -v fence='```' -v language="$1" -v wanted="$2" \
+    '$0 == fence { inside = 0 } inside; $0 == fence language { inside = (++seen == wanted) }' "$root/docs/tutorial.md"
+}
+
+mkdir -p "$scratch/mine/src"
+cd "$scratch/mine"
+{
+  printf '[package]\nname = "mine"\nedition = "2024"\n'
+  block toml 1 | sed "s|../superstep|$root|"
+} > Cargo.toml
+block rust 3 > src/main.rs
+block toml 2 > pi.toml
+# The repository's lock file and target folder spare building the dependencies again.
+cp "$root/Cargo.lock" .
+cargo run --quiet --release --target-dir "$root/target" -- simulate pi.toml > table.txt
+grep "run's own w and h" table.txt
+test -s reports/pi/report.html
+test -s reports/pi/speedup.png
