@@ -3,15 +3,14 @@
 use std::ops::Range;
 use std::path::Path;
 use std::rc::Rc;
-use std::sync::Arc;
 use std::task::Poll;
 
 use bytemuck::Pod;
 
 use super::Layout;
 use super::memory::Memory;
-use super::port::Port;
-use super::post::{self, Channel, Envelope, Post, Word};
+use super::port::{Inbox, Port};
+use super::post::{self, Channel, Envelope, Word};
 use crate::limits;
 use crate::trace::{Operation, Resource, Role};
 use crate::units::{Seconds, grouped};
@@ -30,7 +29,7 @@ use crate::units::{Seconds, grouped};
 pub struct Bsp {
     pid: usize,
     pub(super) port: Rc<Port>,
-    inbox: Option<Rc<Arc<Post>>>,
+    inbox: Option<Inbox>,
     pub(super) memory: Memory,
 }
 
@@ -213,7 +212,7 @@ impl Bsp {
     }
 
     /// Yields to the engine, which polls again once it has delivered.
-    async fn next_post(&self) -> Rc<Arc<Post>> {
+    async fn next_post(&self) -> Inbox {
         let mut yielded = false;
         std::future::poll_fn(|_| {
             let was_waiting = std::mem::replace(&mut yielded, true);

@@ -22,6 +22,9 @@ pub(crate) struct Outbox {
     pub registrations: Vec<(u32, u64)>,
 }
 
+/// The `Rc` spares each processor an atomic update of a count that other threads use too.
+pub(crate) type Inbox = Rc<Arc<Post>>;
+
 /// How an engine times work, so that the handle can leave things out of it.
 #[derive(Clone, Copy)]
 pub(crate) struct Stopwatch {
@@ -37,8 +40,7 @@ pub(crate) struct Port {
     pub output: Option<PathBuf>,
     pub stopwatch: Option<Stopwatch>,
     pub outbox: RefCell<Outbox>,
-    /// The `Rc` spares each processor an atomic update of a count that other threads use too.
-    pub inbox: RefCell<Option<Rc<Arc<Post>>>>,
+    pub inbox: RefCell<Option<Inbox>>,
     /// What the running processor has used.
     pub tally: RefCell<Vec<(Resource, f64)>>,
     /// Seconds that the running processor has spent off the clock, and in how many spells.

@@ -46,7 +46,7 @@ fn g(placement: &Placement<'_>) -> f64 {
 /// The signals on a barrier's longest chain, times the cost of each.
 fn l(placement: &Placement<'_>) -> f64 {
     let cluster = placement.cluster;
-    let (p, c) = (placement.processors(), placement.per_node());
+    let (p, c, nodes) = (placement.processors(), placement.per_node(), placement.layout.nodes());
     let remote = cluster.delay(0.0) + cluster.overhead.0;
     let local = cluster.local_latency.0 + cluster.local_overhead.0;
     let chain = |signals: u32, inside: u32| {
@@ -57,13 +57,14 @@ fn l(placement: &Placement<'_>) -> f64 {
     match cluster.barrier {
         Barrier::Fixed(time) | Barrier::Periodic(time) => time.0,
         Barrier::Dissemination if c == p => chain(rounds(p), rounds(p)),
-        // The strides shorter than a node together cross only as many borders as their sum spans.
+        // The strides shorter than a node together cross only as many borders as their sum spans,
+        // and a last node that is not full brings the next border nearer.
         Barrier::Dissemination => {
-            chain(rounds(p), rounds(c) - (c.next_power_of_two() - 1).div_ceil(c) as u32)
+            let span = c.next_power_of_two() - 1 + nodes * c - p;
+            chain(rounds(p), rounds(c).saturating_sub(span.div_ceil(c) as u32))
         }
-        Barrier::Tree => {
-            2.0 * chain(p.ilog2(), if c == p { p.ilog2() } else { c.trailing_zeros() })
-        }
+        Barrier::Tree if c == p => 2.0 * chain(p.ilog2(), p.ilog2()),
+        Barrier::Tree => 2.0 * chain(p.ilog2(), c.trailing_zeros().min(p.ilog2() - nodes.ilog2())),
         Barrier::Central => {
             let (near, far) = ((c - 1) as f64, (p - c) as f64);
             let latency = if c == p { cluster.local_latency.0 } else { cluster.delay(0.0) };

@@ -23,14 +23,16 @@ const DETAILED_RUNS: usize = 256;
 /// Work shorter than this many readings of the CPU clock is mostly noise.
 const SHORTEST_TIMED: f64 = 20.0;
 
+/// Is told the runs done, the runs in all, and what comes next.
+type Progress<'a> = &'a dyn Fn(usize, usize, &str);
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Options<'a> {
     /// The host's threads to use, if the user has chosen.
     pub threads: Option<usize>,
     /// Where a kernel with `save = true` puts its product.
     pub output: Option<&'a Path>,
-    /// Told the runs done, the runs in all, and what comes next.
-    pub progress: Option<&'a dyn Fn(usize, usize, &str)>,
+    pub progress: Option<Progress<'a>>,
 }
 
 /// The sweep points that share their traces.

@@ -188,7 +188,7 @@ fn nanoseconds_and_hours_add_up() {
     let timings =
         price(&cluster("bandwidth = '1 GB/s'"), 3, &[(&[], &short), (&[], &long), (&[], &short)]);
     assert_seconds(timings[2].total(), 1e-9);
-    assert!((timings.iter().map(Timing::total).sum::<f64>() - 3600.000_000_003).abs() < 1e-11);
+    assert!((timings.iter().map(Timing::total).sum::<f64>() - 3_600.000_000_003).abs() < 1e-11);
 }
 
 fn random_flows(processors: u32, count: u32, seed: u64) -> Vec<Flow> {

@@ -59,7 +59,9 @@ impl Scenario {
             path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json"));
         let document = if stored { stored_scenario(path)? } else { Document::read(path)? };
         let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-        Self::new(document, name, path.parent().unwrap_or(Path::new("")), overrides, kinds)
+        // Results lie in a report's folder, away from the inputs.
+        let folder = path.parent().filter(|_| !stored).unwrap_or(Path::new(""));
+        Self::new(document, name, folder, overrides, kinds)
     }
 
     /// `overrides` are the arguments of `--set`.

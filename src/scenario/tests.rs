@@ -14,7 +14,7 @@ curve = [{ from = '1 kB', extra = '2 us' }]\n[sweep]\n'cluster.efficiency' = [0.
 fn damage() -> impl Strategy<Value = String> {
     prop_oneof![
         "[-0-9.e]{0,4}",
-        "[]['\"=,.{}#\n\ré]{0,2}",
+        r#"[\[\]'"=,.{}#\n\ré]{0,2}"#,
         Just("inf".to_owned()),
         Just("9".repeat(18))
     ]

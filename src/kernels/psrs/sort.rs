@@ -59,8 +59,7 @@ fn partition<T: Copy>(items: &mut [T], goes_left: impl Fn(T) -> bool) -> usize {
     let mut left = 0;
     for index in 0..items.len() {
         let item = items[index];
-        items[index] = items[left];
-        items[left] = item;
+        items.swap(index, left);
         left += usize::from(goes_left(item));
     }
     left
