@@ -22,6 +22,10 @@ struct Quantity {
 }
 
 pub(crate) fn speedup(results: &Results) -> Chart {
+    if !results.runs.iter().any(Run::has_speedup) {
+        let caption = caption(results) + "; there is no work to speed up, so these are times";
+        return Chart { name: "speedup".to_owned(), caption, ..time(results) };
+    }
     let quantity = Quantity {
         of_run: |run| [run.predicted_speedup, run.measured_speedup, run.measured_speedup_ci95],
         of_real: |point| Some(point.real_speedup),
@@ -37,9 +41,8 @@ pub(crate) fn speedup(results: &Results) -> Chart {
             counts.into_iter().map(|p| (p as f64, p as f64)),
         ));
     }
-    let y = Axis::new("speedup (times as fast as one processor)", Scale::Log2, Unit::None);
-    let note =
-        if results.focus().has_speedup() { "" } else { "; no work to speed up, so see the times" };
+    let y = Axis::new("speedup over one processor", Scale::Log2, Unit::None);
+
     let body = Body::Lines {
         series,
         marks: vec![Mark::Y(1.0, "below this line one processor wins".to_owned())],
@@ -47,7 +50,7 @@ pub(crate) fn speedup(results: &Results) -> Chart {
     Chart {
         name: "speedup".to_owned(),
         title: results.title.clone(),
-        caption: caption(results) + note,
+        caption: caption(results),
         x,
         y,
         body,
@@ -75,7 +78,22 @@ pub(crate) fn time(results: &Results) -> Chart {
 fn caption(results: &Results) -> String {
     let bars = results.runs.iter().any(|run| run.measured_ci95_s > 0.0);
     let bars = if bars { "; bars are 95% confidence intervals" } else { "" };
-    format!("{}, {} clock, {} baseline{bars}", results.kernel, results.clock, results.baseline)
+    let keys = results.runs[0].sweep.keys().map(|key| key.rsplit('.').next().unwrap_or(key));
+    let legend = if terse(results) {
+        format!("; curves: {}", keys.collect::<Vec<_>>().join(", "))
+    } else {
+        String::new()
+    };
+    format!(
+        "{}, {} clock, {} baseline{legend}{bars}",
+        results.kernel, results.clock, results.baseline
+    )
+}
+
+/// Whether the legend gives the swept values alone, and the caption their keys.
+fn terse(results: &Results) -> bool {
+    results.runs[0].sweep.len() > 2
+        && results.runs.iter().any(|run| run.processors != results.runs[0].processors)
 }
 
 /// Against p, a colour for each sweep point; or, if there is one p, against the last swept key.
@@ -107,7 +125,10 @@ fn curves(results: &Results, quantity: &Quantity) -> (Axis, Vec<Series>) {
         let mut values: Vec<([f64; 3], f64)> =
             runs.iter().map(quantity.of_run).zip(positions.by_ref()).collect();
         values.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let label = runs[0].label_without(swept.map(String::as_str));
+        let label = match terse(results) {
+            true => runs[0].sweep.values().map(plain).collect::<Vec<_>>().join(", "),
+            false => runs[0].label_without(swept.map(String::as_str)),
+        };
         let (measured, predicted) =
             if groups.len() == 1 { ("measured".to_owned(), "predicted") } else { (label, "") };
         let points = values.iter().map(|&([_, y, error], x)| Point { x, y, error }).collect();

@@ -184,7 +184,7 @@ fn strong(forecast: &Forecast) -> Chart {
         let peak =
             with_label(&format!("best p = {}", grouped(best.processors)), &forecast.outlooks[0]);
         (
-            Axis::new("speedup (times as fast as one processor)", Scale::Log2, Unit::None),
+            Axis::new("speedup over one processor", Scale::Log2, Unit::None),
             vec![Mark::X(best.processors as f64, peak), Mark::Y(1.0, "one processor".to_owned())],
         )
     } else {

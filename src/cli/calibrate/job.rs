@@ -12,10 +12,12 @@ use crate::engine::mpi::World;
 use crate::error::{Error, Result};
 use crate::files::unwritable;
 use crate::kernels::Kind;
+use crate::statistics::median;
 use crate::units::{Rate, Seconds};
 
 const BLOCK: usize = 1 << 20;
 const BLOCKS: usize = 128;
+const PASSES: usize = 5;
 const SMALL_FILES: u32 = 200;
 
 pub(in crate::cli) fn run_on_mpi(args: Args, kinds: &[Kind], world: &World) -> Result<()> {
@@ -77,17 +79,26 @@ fn first_node(kinds: &[Kind], folder: &Path) -> Result<Reading> {
     let attempt = || {
         let scratch = tempfile::Builder::new().prefix(".superstep-").tempdir_in(folder)?;
         let (large, mut block) = (scratch.path().join("large"), vec![1; BLOCK]);
-        let mut file = File::create(&large)?;
-        let writing = timed(&mut || (0..BLOCKS).try_for_each(|_| file.write_all(&block)))?;
-        let mut file = File::open(&large)?;
-        let reading = timed(&mut || (0..BLOCKS).try_for_each(|_| file.read_exact(&mut block)))?;
+        let mut passes = Vec::new();
+        // The first pass also pays for memory that the system's cache has never touched.
+        for _ in 0..PASSES {
+            let mut file = File::create(&large)?;
+            let writing = timed(&mut || (0..BLOCKS).try_for_each(|_| file.write_all(&block)))?;
+            let mut file = File::open(&large)?;
+            let reading = timed(&mut || (0..BLOCKS).try_for_each(|_| file.read_exact(&mut block)))?;
+            passes.push([reading, writing]);
+            std::fs::remove_file(&large)?;
+        }
+        let rate = |side: usize| {
+            median(passes.iter().map(|pass| (BLOCK * BLOCKS) as f64 / pass[side])).map(Rate)
+        };
         let creating = timed(&mut || {
             (0..SMALL_FILES)
                 .try_for_each(|name| std::fs::write(scratch.path().join(name.to_string()), [1]))
         })?;
         Ok(NodeRates {
-            disk_read: Some(Rate((BLOCK * BLOCKS) as f64 / reading)),
-            disk_write: Some(Rate((BLOCK * BLOCKS) as f64 / writing)),
+            disk_read: rate(0),
+            disk_write: rate(1),
             disk_per_file: Some(Seconds(creating / f64::from(SMALL_FILES))),
             operations,
             ..NodeRates::default()

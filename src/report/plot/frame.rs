@@ -165,10 +165,12 @@ impl Frame {
 /// Returns the height of the legend's last row.
 fn draw_legend(canvas: &Canvas<'_, impl DrawingBackend>, entries: &[Entry]) -> Result<i32> {
     let (mut x, mut y) = (MARGIN, if entries.is_empty() { 110 } else { 155 });
-    let shown = entries.len().min(MOST_ENTRIES);
-    for Entry { label, colour, stroke } in
-        (0..shown).map(|at| &entries[at * (entries.len() - 1) / (shown - 1).max(1)])
-    {
+    // Grey entries say what the kinds of line mean, so they always stay.
+    let (keys, coloured): (Vec<&Entry>, Vec<&Entry>) =
+        entries.iter().partition(|entry| entry.colour == GREY);
+    let shown = coloured.len().min(MOST_ENTRIES);
+    let chosen = (0..shown).map(|at| coloured[at * (coloured.len() - 1) / (shown - 1).max(1)]);
+    for Entry { label, colour, stroke } in chosen.chain(keys) {
         let label = fitted(label, TEXT, if shown > 8 { 620 } else { 1300 });
         let sample = if stroke.is_some() { SAMPLE } else { 30 };
         let needed = sample + 12 + width(&label, TEXT);
