@@ -19,6 +19,8 @@ pub(crate) const REPEATS: u32 = 1_000;
 pub(crate) const TYPED_FILE: u64 = 16_000_000;
 /// Bytes of a text file of data.
 pub(crate) const DATA_FILE: u64 = 8_000_000_000;
+/// Bytes from a pipe or a device.
+pub(crate) const STREAM: u64 = 250_000_000;
 
 /// Refuses a job, described by `what`, that needs more memory than this process can get.
 pub(crate) fn check_memory(needed: Bytes, what: &str) -> Result<()> {

@@ -35,10 +35,10 @@ enum Command {
     Advise(advise::Args),
     Run(run::Args),
     Calibrate(calibrate::Args),
-    Schema(editor::SchemaArgs),
-    Completions(editor::CompletionsArgs),
     Lab(lab::Args),
     Plan(plan::Args),
+    Schema(editor::SchemaArgs),
+    Completions(editor::CompletionsArgs),
 }
 
 /// The `superstep` command line, to which a program can add kernels of its own.

@@ -35,6 +35,8 @@ pub(crate) fn unwritable(path: &Path, cause: &io::Error) -> Error {
 
 /// Reads a file of at most `limit` bytes.
 pub(crate) fn read_bytes(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    // A pipe or a device cannot say how much is coming.
+    let limit = if path.is_file() { limit } else { limit.min(limits::STREAM) };
     let too_large = || {
         Error::input(format!("the file is larger than the limit of {}", Bytes(limit as f64)))
             .in_file(path)

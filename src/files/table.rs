@@ -152,6 +152,21 @@ impl Row<'_> {
         parse(self.text(column)).map_err(|error| self.locate(error))
     }
 
+    /// Refuses a spreadsheet's row of totals, where its first cell would not otherwise be read.
+    pub fn refuse_totals(&self) -> Result<()> {
+        let label = self.text(0).trim_end_matches(':');
+        if ["total", "totals", "sum", "grand total"]
+            .iter()
+            .any(|word| label.eq_ignore_ascii_case(word))
+        {
+            return Err(self.locate(
+                Error::input("this looks like a row of totals")
+                    .help("remove it or, if it is data, rename it"),
+            ));
+        }
+        Ok(())
+    }
+
     /// Points `error` at this row.
     pub fn locate(&self, error: Error) -> Error {
         error.at_line(self.path, self.line)

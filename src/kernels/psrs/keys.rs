@@ -90,7 +90,10 @@ pub(super) fn read(path: &Path, column: Option<&str>) -> Result<(Vec<f64>, Optio
     if let Some(name) = column {
         let table = Table::read(path, &[name])?;
         let [column] = table.columns([name]);
-        table.for_each(|row| row.read(column, key).map(|key| keys.push(key)))?;
+        table.for_each(|row| {
+            row.refuse_totals()?;
+            row.read(column, key).map(|key| keys.push(key))
+        })?;
         return Ok((keys, None));
     }
     let mut heading = None;
@@ -170,6 +173,12 @@ mod tests {
             let message = read_text(text, None).unwrap_err().to_string();
             assert!(message.contains(&format!("keys.txt:{line}")), "{text:?}: {message}");
         }
+    }
+
+    #[test]
+    fn a_spreadsheets_total_is_not_sorted_with_the_keys() {
+        let message = read_text("id,price\n1,2\nTotal,2\n", Some("price")).unwrap_err().to_string();
+        assert!(message.contains("keys.txt:3") && message.contains("totals"), "{message}");
     }
 
     #[test]
