@@ -21,7 +21,8 @@ block rust 3 > src/main.rs
 block toml 2 > pi.toml
 # The repository's lock file and target folder spare building the dependencies again.
 cp "$root/Cargo.lock" .
-cargo run --quiet --release --target-dir "$root/target" -- simulate pi.toml > table.txt
+cargo run --quiet --release --target-dir "$root/target" \
+  --config profile.release.package.superstep.opt-level=0 -- simulate pi.toml > table.txt
 grep "run's own w and h" table.txt
 test -s reports/pi/report.html
 test -s reports/pi/speedup.png
