@@ -1,9 +1,11 @@
 //! Tables with named columns, as people and spreadsheets save them.
 
-use std::path::{Path, PathBuf};
+use std::io::{BufRead, Read};
+use std::path::Path;
 
 use csv::StringRecord;
 
+use super::text::Text;
 use crate::error::{Error, Result, quoted};
 use crate::limits;
 
@@ -13,12 +15,10 @@ const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
 
 /// A table whose header has been found.
 pub(crate) struct Table {
-    path: PathBuf,
-    text: String,
+    text: Text,
     delimiter: u8,
     header: Vec<String>,
     header_line: usize,
-    body_start: usize,
 }
 
 /// One row below the header.
@@ -32,14 +32,13 @@ pub(crate) struct Row<'a> {
 impl Table {
     /// Reads the table at `path`. Its header is the first row that has all the `required` columns.
     pub fn read(path: &Path, required: &[&str]) -> Result<Self> {
-        Self::parse(super::read_text(path, limits::DATA_FILE)?, path, required)
+        Self::parse(Text::open(path, limits::DATA_FILE)?, required)
     }
 
-    /// As `read`, for text that is already in memory.
-    pub fn parse(text: String, path: &Path, required: &[&str]) -> Result<Self> {
-        let mut body_start = 0;
-        for (index, line) in text.split_inclusive('\n').take(HEADER_WITHIN).enumerate() {
-            body_start += line.len();
+    /// As `read`, for text that is already open.
+    pub fn parse(text: Text, required: &[&str]) -> Result<Self> {
+        let head = text.head()?;
+        for (index, line) in head.lines().take(HEADER_WITHIN).enumerate() {
             // A lone column fits under any delimiter, so the one that splits the header most is meant.
             let fitting = DELIMITERS
                 .map(|delimiter| (delimiter, header_cells(line, delimiter)))
@@ -50,18 +49,11 @@ impl Table {
                 .filter(|(delimiter, _)| *delimiter != b' ' || required.len() > 1)
                 .min_by_key(|(delimiter, header)| (*delimiter == b' ', usize::MAX - header.len()));
             if let Some((delimiter, header)) = fitting {
-                let table = Self {
-                    path: path.to_owned(),
-                    text,
-                    delimiter,
-                    header,
-                    header_line: index + 1,
-                    body_start,
-                };
+                let table = Self { text, delimiter, header, header_line: index + 1 };
                 return table.without_twins(required);
             }
         }
-        let first = text.lines().enumerate().find(|(_, line)| !line.trim().is_empty());
+        let first = head.lines().enumerate().find(|(_, line)| !line.trim().is_empty());
         let (index, found) = first.map_or((0, "it is empty".to_owned()), |(index, line)| {
             (index, format!("it starts with {}", quoted(line)))
         });
@@ -69,7 +61,7 @@ impl Table {
             "the file has no header with the columns {}: {found}",
             required.join(", ")
         ))
-        .at_line(path, index + 1)
+        .at_line(text.path(), index + 1)
         .help(format!("put the line `{}` above the data", required.join(","))))
     }
 
@@ -78,7 +70,7 @@ impl Table {
             |name: &&&str| self.header.iter().filter(|cell| **cell == column_key(name)).count() > 1;
         match required.iter().find(twice) {
             Some(name) => Err(Error::input(format!("two columns are named `{name}`"))
-                .at_line(&self.path, self.header_line)
+                .at_line(self.text.path(), self.header_line)
                 .help("rename or remove one of them")),
             None => Ok(self),
         }
@@ -97,23 +89,25 @@ impl Table {
 
     /// Visits each row, passing over empty ones, `#` comments and repeats of the header.
     pub fn for_each(&self, mut visit: impl FnMut(&Row<'_>) -> Result<()>) -> Result<()> {
-        let body = &self.text[self.body_start..];
-        let mut reader = reader(body, self.delimiter);
+        let (path, mut body) = (self.text.path(), self.text.reader()?);
+        for _ in 0..self.header_line {
+            body.skip_until(b'\n').map_err(|cause| self.text.unreadable(&cause))?;
+        }
+        let mut reader = reader(body.chain(&b"\n"[..]), self.delimiter);
         let mut cells = StringRecord::new();
-        let (mut counted_to, mut line) = (0, self.header_line + 1);
         while reader
             .read_record(&mut cells)
-            .map_err(|cause| Error::input(cause.to_string()).in_file(&self.path))?
+            .map_err(|cause| Error::input(cause.to_string()).in_file(path))?
         {
-            // The reader's own position lies before any empty lines that it skipped.
-            let before = cells.position().map_or(0, |position| position.byte() as usize);
-            let start = body.len() - body[before..].trim_start_matches('\n').len();
-            line += body[counted_to..start].matches('\n').count();
-            counted_to = start;
+            // A record's own position lies before any empty lines, so count back from its end.
+            let earliest = cells.position().map_or(1, csv::Position::line) as usize;
+            let breaks = cells.as_slice().bytes().filter(|&byte| byte == b'\n').count();
+            let line =
+                self.header_line + earliest.max(reader.position().line() as usize - 1 - breaks);
             if self.delimiter == b' ' {
                 cells = cells.iter().filter(|cell| !cell.is_empty()).collect();
             }
-            let row = Row { path: &self.path, cells: &cells, line };
+            let row = Row { path, cells: &cells, line };
             if self.is_filler(&row) {
                 continue;
             }
@@ -173,16 +167,16 @@ impl Row<'_> {
     }
 }
 
-fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
+fn reader<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
     csv::ReaderBuilder::new()
         .delimiter(delimiter)
         .has_headers(false)
         .flexible(true)
-        .from_reader(text.as_bytes())
+        .from_reader(text)
 }
 
 fn header_cells(line: &str, delimiter: u8) -> Vec<String> {
-    let record = reader(line, delimiter)
+    let record = reader(line.as_bytes(), delimiter)
         .records()
         .next()
         .and_then(std::result::Result::ok)
@@ -200,12 +194,12 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::files::{decode, number};
-    use crate::testing::seeded;
+    use crate::files::number;
+    use crate::testing::{scratch_file, seeded};
 
     fn pairs(bytes: &[u8]) -> Result<Vec<(u64, u64)>> {
-        let path = Path::new("t.csv");
-        let table = Table::parse(decode(bytes, path)?, path, &["from", "to"])?;
+        let (_folder, path) = scratch_file("t.csv", bytes);
+        let table = Table::read(&path, &["from", "to"])?;
         let [from, to] = table.columns(["from", "to"]);
         let mut rows = Vec::new();
         table.for_each(|row| {
@@ -232,6 +226,8 @@ mod tests {
     fn faults_name_their_line() {
         for (text, cause) in [
             ("from,to\n1,2\n\n\n3,x\n", "t.csv:5"),
+            ("Title\r\nfrom,to,note\r\n1,2,\"a\r\nb\"\r\n\r\n3,x,\"c\r\nd\"", "t.csv:6"),
+            ("from,to\n1,2\n\"3,4\n5,6\n", "t.csv:3"),
             ("from,to\n1,2,500\n", "thousands separator"),
             ("from,to\n#N/A,2\n", "t.csv:2"),
             ("1,2\n", "no header"),

@@ -18,6 +18,8 @@ pub const SCENARIOS: &[(&str, &str)] = &[
     ("broadcast", "name = 'broadcast'\nalgorithm = 'two-phase'"),
     ("atac", "name = 'atac'\nfiles = 9\nlength = 300"),
     ("atac_hdfs", "name = 'atac'\nfiles = 9\nlength = 300\nplanner = 'hdfs'"),
+    ("atac_on_a_file", "name = 'atac'\ninput = 'genes.fasta'"),
+    ("pagerank_undirected", "name = 'pagerank'\ninput = 'edges.txt'\nundirected = true"),
     ("bfs", "name = 'bfs'\nvertices = 200"),
     ("sssp_on_a_file", "name = 'sssp'\ninput = 'edges.txt'\nsource = 0"),
     ("pagerank", "name = 'pagerank'\nvertices = 200"),
@@ -48,6 +50,7 @@ pub fn compare(back_end: BackEnd, kernel: &str) {
         let folder = Folder::new();
         folder
             .write("keys.txt", "5\n-1.5\n8\n8\n3\n1e9\n-inf\n")
+            .write("genes.fasta", ">a\nACGT\n>b\nAGT\n>c\nTTACG\nA\n>d\nG\n")
             .write("edges.txt", "0 1 2\n1 2 1\n2 3 4\n4 3 1\n0 3 9\n7 7 1\n");
         folder.write("script.lua", include_str!("../../scenarios/script.lua"));
         let scenario =

@@ -6,6 +6,7 @@ use super::mean;
 use crate::error::{Error, Result};
 use crate::files::number;
 use crate::files::table::Table;
+use crate::files::text::Text;
 use crate::limits;
 use crate::results::real::{Curve, RealPoint};
 use crate::results::{Results, Run};
@@ -29,9 +30,9 @@ impl Outside {
             || format!("real ({})", path.file_stem().unwrap_or_default().display()),
             |line| line.trim().to_owned(),
         );
-        let table = Table::parse(text.clone(), path, &["processors", "seconds"])
+        let table = Table::parse(Text::new(&text, path), &["processors", "seconds"])
             .or_else(|error| {
-                Table::parse(text, path, &["processors", "speedup"]).map_err(|_| error)
+                Table::parse(Text::new(&text, path), &["processors", "speedup"]).map_err(|_| error)
             })
             .map_err(|error| {
                 error.help(

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use super::problem::{MOST_FILES, check_count};
 use crate::error::{Error, Result, quoted};
 use crate::files;
+use crate::files::text::Text;
 
 /// Bytes of FASTA text in one input, once unpacked.
-const MOST_TEXT: u64 = 1_000_000_000;
+pub(super) const MOST_TEXT: u64 = 1_000_000_000;
 const EXTENSIONS: [&str; 8] = ["fasta", "fa", "fna", "fas", "faa", "ffn", "fsa", "mfa"];
 
 /// A named sequence, in upper case.
@@ -16,32 +17,36 @@ const EXTENSIONS: [&str; 8] = ["fasta", "fa", "fna", "fas", "faa", "ffn", "fsa",
 pub(crate) struct Record {
     /// The first word after `>`.
     pub name: String,
+    pub length: u64,
+    /// Empty under `Keep::Lengths`.
     pub letters: Vec<u8>,
 }
 
+/// What a reader needs of each sequence.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Keep {
+    Letters,
+    Lengths,
+}
+
 /// The records of the file at `path`, or of all FASTA files in the folder, in order of file name.
-pub(crate) fn read(path: &Path) -> Result<Vec<Record>> {
-    let mut reader = Reader::default();
+pub(crate) fn read(path: &Path, keep: Keep) -> Result<Vec<Record>> {
+    let mut reader = Reader::new(keep);
     let paths = if path.is_dir() { fasta_files(path)? } else { vec![path.to_owned()] };
     let mut left = MOST_TEXT;
     for path in paths {
-        let text = files::read_unpacked(&path, left)?;
-        left = left.saturating_sub(text.len() as u64);
-        reader.parse(&text, &path)?;
+        let text = Text::open(&path, left)?;
+        left -= text.size();
+        reader.parse(&text)?;
     }
     Ok(reader.records)
 }
 
-/// The records of `text`, which came from `path`.
-pub(crate) fn parse(text: &str, path: &Path) -> Result<Vec<Record>> {
-    let mut reader = Reader::default();
-    reader.parse(text, path)?;
+/// The records of one open file.
+pub(crate) fn parse(text: &Text, keep: Keep) -> Result<Vec<Record>> {
+    let mut reader = Reader::new(keep);
+    reader.parse(text)?;
     Ok(reader.records)
-}
-
-/// The text of a file that may be gzipped.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
-    files::read_unpacked(path, MOST_TEXT)
 }
 
 /// Whether the name of `path` ends as a FASTA file's does.
@@ -75,17 +80,21 @@ fn fasta_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(paths)
 }
 
-#[derive(Default)]
 struct Reader {
+    keep: Keep,
     records: Vec<Record>,
     /// Where each name was first seen.
     seen: HashMap<String, String>,
 }
 
 impl Reader {
-    fn parse(&mut self, text: &str, path: &Path) -> Result<()> {
-        let mut header_line = None;
-        for (number, line) in (1..).zip(text.lines()) {
+    fn new(keep: Keep) -> Self {
+        Self { keep, records: Vec::new(), seen: HashMap::new() }
+    }
+
+    fn parse(&mut self, text: &Text) -> Result<()> {
+        let (path, mut header_line) = (text.path(), None);
+        text.lines(|number, line| {
             // Joining files that each have a byte order mark leaves marks inside.
             let line = line.trim_start_matches('\u{feff}').trim();
             let read = if let Some(header) = line.strip_prefix('>') {
@@ -94,13 +103,13 @@ impl Reader {
             } else if line.is_empty() || line.starts_with([';', '#']) {
                 Ok(())
             } else if let (Some(record), Some(_)) = (self.records.last_mut(), header_line) {
-                append(&mut record.letters, line)
+                append(record, line, self.keep)
             } else {
                 Err(Error::input(format!("{} stands before the first name", quoted(line)))
                     .help("in FASTA, each sequence starts with a line such as `>name`"))
             };
-            read.map_err(|error| error.at_line(path, number))?;
-        }
+            read.map_err(|error| error.at_line(path, number))
+        })?;
         if header_line.is_none() {
             return Err(Error::input("the file holds no sequences")
                 .in_file(path)
@@ -120,13 +129,13 @@ impl Reader {
             ))
             .help("rename or remove one of them; a name ends at the first space"));
         }
-        self.records.push(Record { name: name.to_owned(), letters: Vec::new() });
+        self.records.push(Record { name: name.to_owned(), length: 0, letters: Vec::new() });
         check_count(self.records.len(), MOST_FILES, "files")
     }
 
     fn check_last(&self, header_line: Option<usize>, path: &Path) -> Result<()> {
         match header_line.zip(self.records.last()) {
-            Some((line, record)) if record.letters.is_empty() => {
+            Some((line, record)) if record.length == 0 => {
                 Err(Error::input(format!("the sequence {} is empty", quoted(&record.name)))
                     .at_line(path, line)
                     .help("put its letters on the next line, or remove it"))
@@ -136,14 +145,17 @@ impl Reader {
     }
 }
 
-fn append(letters: &mut Vec<u8>, line: &str) -> Result<()> {
+fn append(record: &mut Record, line: &str, keep: Keep) -> Result<()> {
     for letter in line.chars().filter(|letter| !letter.is_whitespace()) {
         if !letter.is_ascii_alphabetic() && !"-*.?".contains(letter) {
             let shown = quoted(&letter.to_string());
             return Err(Error::input(format!("{shown} is not a letter of a sequence"))
                 .help("use only A to Z and - * . ?, and start each name on a line of its own"));
         }
-        letters.push(letter.to_ascii_uppercase() as u8);
+        record.length += 1;
+        if keep == Keep::Letters {
+            record.letters.push(letter.to_ascii_uppercase() as u8);
+        }
     }
     Ok(())
 }
@@ -164,8 +176,11 @@ mod tests {
     }
 
     fn clean() -> [Record; 2] {
-        [("a", "ACGTN"), ("b", "GG")]
-            .map(|(name, letters)| Record { name: name.into(), letters: letters.into() })
+        [("a", "ACGTN"), ("b", "GG")].map(|(name, letters)| Record {
+            name: name.into(),
+            length: letters.len() as u64,
+            letters: letters.into(),
+        })
     }
 
     #[test]
@@ -176,8 +191,15 @@ mod tests {
             [gzip(">a\nACGTN\n"), gzip(">b\nGG\n")].concat(),
         ] {
             let (_folder, path) = scratch_file("in.fasta", bytes);
-            assert_eq!(read(&path).unwrap(), clean());
+            assert_eq!(read(&path, Keep::Letters).unwrap(), clean());
         }
+    }
+
+    #[test]
+    fn lengths_alone_hold_no_letters() {
+        let (_folder, path) = scratch_file("in.fasta", ">a\nACG\nTN\n>b\nGG");
+        let bare = clean().map(|record| Record { letters: Vec::new(), ..record });
+        assert_eq!(read(&path, Keep::Lengths).unwrap(), bare);
     }
 
     #[test]
@@ -187,7 +209,7 @@ mod tests {
         {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
-        assert_eq!(read(folder.path()).unwrap(), clean());
+        assert_eq!(read(folder.path(), Keep::Letters).unwrap(), clean());
     }
 
     #[test]
@@ -200,7 +222,8 @@ mod tests {
             (">a\nAC>b\nGG\n", "`>` is not a letter", "f:2"),
             (">\nAC\n", "no name", "f:1"),
         ] {
-            let message = parse(text, Path::new("f")).unwrap_err().to_string();
+            let message =
+                parse(&Text::new(text, Path::new("f")), Keep::Lengths).unwrap_err().to_string();
             assert!(
                 message.contains(cause) && message.contains(&format!("--> {place}")),
                 "{message}"
@@ -212,7 +235,7 @@ mod tests {
     fn truncated_gzip_is_refused() {
         let packed = gzip(">a\nACGTN\n");
         let (_folder, path) = scratch_file("in.fa.gz", &packed[..packed.len() - 5]);
-        assert!(read(&path).unwrap_err().message().contains("damaged"));
+        assert!(read(&path, Keep::Letters).unwrap_err().message().contains("damaged"));
     }
 
     proptest! {
@@ -220,7 +243,7 @@ mod tests {
 
         #[test]
         fn damaged_text_is_read_or_refused(text in "[>>aC\n\n\r ;é1\u{feff}]{0,30}") {
-            match parse(&text, Path::new("f")) {
+            match parse(&Text::new(&text, Path::new("f")), Keep::Letters) {
                 Ok(records) => prop_assert!(records.iter().all(|record| !record.letters.is_empty())),
                 Err(error) => prop_assert_eq!(error.exit_status(), 2),
             }

@@ -7,6 +7,7 @@ use super::fasta;
 use super::problem::{MOST_FILES, check_count};
 use crate::error::{Error, Result, quoted};
 use crate::files::table::Table;
+use crate::files::text::Text;
 use crate::files::{self, number};
 
 /// Files in input order.
@@ -22,12 +23,13 @@ impl Inventory {
         let inventory = if path.is_dir() {
             Self::of_folder(path)?
         } else {
-            let text = fasta::read_text(path)?;
-            let first = text.lines().map(str::trim).find(|line| !line.is_empty());
+            let text = Text::open(path, fasta::MOST_TEXT)?;
+            let head = text.head()?;
+            let first = head.lines().map(str::trim).find(|line| !line.is_empty());
             if fasta::has_fasta_name(path) || first.is_some_and(|line| line.starts_with('>')) {
-                Self::of_records(&fasta::parse(&text, path)?)
+                Self::of_records(&fasta::parse(&text, fasta::Keep::Lengths)?)
             } else {
-                Self::of_table(text, path)?
+                Self::of_table(text)?
             }
         };
         if inventory.names.is_empty() {
@@ -39,7 +41,7 @@ impl Inventory {
     }
 
     pub fn of_records(records: &[fasta::Record]) -> Self {
-        let entry = |record: &fasta::Record| (record.name.clone(), record.letters.len() as u64);
+        let entry = |record: &fasta::Record| (record.name.clone(), record.length);
         let (names, sizes) = records.iter().map(entry).unzip();
         Self { names, sizes }
     }
@@ -54,8 +56,8 @@ impl Inventory {
         Ok(inventory)
     }
 
-    fn of_table(text: String, path: &Path) -> Result<Self> {
-        let table = Table::parse(text, path, &["name", "size"])?;
+    fn of_table(text: Text) -> Result<Self> {
+        let table = Table::parse(text, &["name", "size"])?;
         let [name, size] = table.columns(["name", "size"]);
         let (mut inventory, mut lines) = (Self::default(), HashMap::new());
         table.for_each(|row| {

@@ -137,7 +137,10 @@ impl Kernel for Atac {
         let seed = context.seed();
         let (listed, letters, shape) = match &settings.input {
             Some(path) => {
-                let records = fasta::read(&context.path(path))?;
+                // Under MPI, the other ranks get their letters from the root.
+                let root = context.rank.is_none_or(|(rank, _)| rank == 0);
+                let keep = if root { fasta::Keep::Letters } else { fasta::Keep::Lengths };
+                let records = fasta::read(&context.path(path), keep)?;
                 let listed = Listed::new(Inventory::of_records(&records), cost)?;
                 let (files, bytes) = (records.len() as f64, listed.problem.total_size() as f64);
                 let sequences = records.into_iter().map(|record| record.letters).collect();

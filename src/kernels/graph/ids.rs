@@ -74,9 +74,31 @@ pub(super) struct Listing {
     names: usize,
     waiting: Vec<(u64, u64, f64)>,
     edges: Vec<(u32, u32, f64)>,
+    /// If given, only the edges with an end marked here are kept.
+    wanted: Option<Vec<bool>>,
+    tally: Tally,
+}
+
+/// Of all the edges in a file, kept or not.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub edges: u64,
+    pub loops: u64,
+    pub weighted: bool,
 }
 
 impl Listing {
+    /// A listing that keeps no edge.
+    pub fn of_vertices() -> Self {
+        Self { wanted: Some(Vec::new()), ..Self::default() }
+    }
+
+    /// Starts a second reading of the file, for the edges with an end at a `wanted` position.
+    pub fn restart(&mut self, wanted: impl Fn(u32) -> bool) {
+        self.wanted = Some(self.order().1.into_iter().map(wanted).collect());
+        self.tally = Tally::default();
+    }
+
     pub fn vertex(&mut self, id: Id) -> u32 {
         if let Id::Number(number) = id
             && let Ok(word) = number.try_into()
@@ -98,10 +120,10 @@ impl Listing {
     /// Adds an edge between two results of `vertex`.
     pub fn join(&mut self, from: u32, to: u32, weight: f64) {
         self.settle();
-        self.edges.push((from, to, weight));
+        self.add(from, to, weight);
     }
 
-    /// Adds an edge between two ids, which may not count among the `vertices` until later.
+    /// Adds an edge between two ids, which counts only after `settle`.
     pub fn join_words(&mut self, from: u64, to: u64, weight: f64) {
         self.waiting.push((from, to, weight));
         if self.waiting.len() == WAITING {
@@ -109,13 +131,29 @@ impl Listing {
         }
     }
 
-    fn settle(&mut self) {
+    pub fn settle(&mut self) {
         for at in 0..self.waiting.len() {
             let (from, to, weight) = self.waiting[at];
-            let edge = (self.word(from), self.word(to), weight);
-            self.edges.push(edge);
+            let (from, to) = (self.word(from), self.word(to));
+            self.add(from, to, weight);
         }
         self.waiting.clear();
+    }
+
+    fn add(&mut self, from: u32, to: u32, weight: f64) {
+        self.tally.edges += 1;
+        self.tally.loops += u64::from(from == to);
+        self.tally.weighted |= weight != 1.0;
+        let marked = |marks: &Vec<bool>| {
+            [from, to].iter().any(|&end| marks.get(end as usize) == Some(&true))
+        };
+        if self.wanted.as_ref().is_none_or(marked) {
+            self.edges.push((from, to, weight));
+        }
+    }
+
+    pub fn tally(&self) -> Tally {
+        self.tally
     }
 
     pub fn vertices(&self) -> usize {
@@ -128,22 +166,27 @@ impl Listing {
     }
 
     /// The ids in ascending order, and the edges between their positions.
-    pub fn sorted(mut self) -> (Vec<Id>, Vec<(u32, u32, f64)>) {
-        self.settle();
-        let mut words: Vec<(u64, u32)> = self.words.into_iter().collect();
+    pub fn sorted(self) -> (Vec<Id>, Vec<(u32, u32, f64)>) {
+        let ((ids, positions), mut edges) = (self.order(), self.edges);
+        for (from, to, _) in &mut edges {
+            (*from, *to) = (positions[*from as usize], positions[*to as usize]);
+        }
+        (ids, edges)
+    }
+
+    /// The ids in ascending order, and each vertex's position among them.
+    fn order(&self) -> (Vec<Id>, Vec<u32>) {
+        let mut words: Vec<(u64, u32)> = self.words.iter().map(|(&word, &at)| (word, at)).collect();
         words.sort_unstable();
         let words = words.into_iter().map(|(word, number)| (Id::Number(word.into()), number));
-        let mut ids: Vec<(Id, u32)> = words.chain(self.others).collect();
+        let others = self.others.iter().map(|(id, &number)| (id.clone(), number));
+        let mut ids: Vec<(Id, u32)> = words.chain(others).collect();
         // This takes one pass where there are only words.
         ids.sort_unstable();
         let mut positions = vec![0; ids.len()];
         for (position, (_, number)) in ids.iter().enumerate() {
             positions[*number as usize] = position as u32;
         }
-        let mut edges = self.edges;
-        for (from, to, _) in &mut edges {
-            (*from, *to) = (positions[*from as usize], positions[*to as usize]);
-        }
-        (ids.into_iter().map(|(id, _)| id).collect(), edges)
+        (ids.into_iter().map(|(id, _)| id).collect(), positions)
     }
 }

@@ -4,13 +4,14 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use super::generate::Generated;
-use super::ids::Id;
+use super::ids::{Id, Listing};
 use super::read;
 use super::settings::{Settings, Source};
 use crate::bsp::vertex::{Adjacency, Edge, Graph, Owners};
 use crate::error::{Error, Result, quoted};
+use crate::files::text::Text;
 use crate::kernels::Context;
-use crate::{files, limits};
+use crate::limits;
 
 pub(super) enum Input {
     Generated(Generated),
@@ -28,23 +29,37 @@ pub(super) struct File {
 
 impl File {
     fn read(path: &Path, settings: &Settings, rank: Option<(usize, usize)>) -> Result<Self> {
-        let text = files::read_unpacked(path, limits::DATA_FILE)?;
-        let (ids, mut edges) = read::parse(text, path, settings.format)?.sorted();
-        if ids.is_empty() {
+        let ranks = rank.map_or(1, |(_, ranks)| ranks);
+        let parse = |listing| {
+            read::parse(
+                Text::open_shared(path, limits::DATA_FILE, ranks)?,
+                settings.format,
+                listing,
+            )
+        };
+        // Who owns a vertex depends on all the ids, so a rank first reads those alone.
+        let mut listing = parse(rank.map_or_else(Listing::default, |_| Listing::of_vertices()))?;
+        let vertices = listing.vertices() as u32;
+        if vertices == 0 {
             return Err(Error::input("the file has no edges")
                 .in_file(path)
                 .help("write one edge a line, as `from to` or `from to weight`"));
         }
+        let owners = Owners::new(settings.partition, vertices, ranks);
+        let own = |vertex| rank.is_none_or(|(rank, _)| owners.owner(vertex) as usize == rank);
+        if rank.is_some() {
+            listing.restart(own);
+            listing = parse(listing)?;
+        }
+        let (mut tally, (ids, mut edges)) = (listing.tally(), listing.sorted());
         if settings.undirected {
             let links = edges.iter().filter(|(from, to, _)| from != to);
             edges.extend(links.map(|&(from, to, weight)| (to, from, weight)).collect::<Vec<_>>());
+            tally.edges += tally.edges - tally.loops;
         }
-        let (count, weighted) = (edges.len() as u64, edges.iter().any(|edge| edge.2 != 1.0));
-        if let Some((rank, processors)) = rank {
-            let owners = Owners::new(settings.partition, ids.len() as u32, processors);
-            edges.retain(|edge| owners.owner(edge.0) as usize == rank);
-        }
-        Ok(Self { rows: Adjacency::new(ids.len() as u32, &edges), ids, edges: count, weighted })
+        edges.retain(|edge| own(edge.0));
+        let rows = Adjacency::new(ids.len() as u32, &edges);
+        Ok(Self { rows, ids, edges: tally.edges, weighted: tally.weighted })
     }
 }
 

@@ -1,7 +1,5 @@
 //! Graph files: edge lists as SNAP publishes or a spreadsheet saves them, and Hama's lines.
 
-use std::path::Path;
-
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +7,7 @@ use super::ids::{Id, Listing};
 use crate::error::{Error, Result, quoted};
 use crate::files::number;
 use crate::files::table::Table;
+use crate::files::text::Text;
 
 /// What a header may call the columns, in lower case.
 const FROM: &[&str] = &["from", "source", "src", "fromnodeid", "from_id", "source_id", "start"];
@@ -31,29 +30,37 @@ pub(crate) enum Format {
     Adjacency,
 }
 
-pub(super) fn parse(text: String, path: &Path, format: Option<Format>) -> Result<Listing> {
-    if text.starts_with("%%MatrixMarket") {
+/// Adds the file's vertices and edges to `listing`.
+pub(super) fn parse(text: Text, format: Option<Format>, mut listing: Listing) -> Result<Listing> {
+    let head = text.head()?;
+    if head.starts_with("%%MatrixMarket") {
         return Err(Error::input("a Matrix Market file's line of sizes would be read as an edge")
-            .at_line(path, 1)
+            .at_line(text.path(), 1)
             .help("remove this line and the line of sizes"));
     }
-    if format == Some(Format::Adjacency) {
-        return adjacency(&text, path);
+    match (format, header(&head)) {
+        (Some(Format::Adjacency), _) => adjacency(&text, &mut listing)?,
+        (_, Some(columns)) => table(text, &columns, &mut listing)?,
+        (_, None) => edges(&text, format.is_some(), &mut listing)?,
     }
-    match header(&text) {
-        Some(columns) => table(text, path, &columns),
-        None => edges(&text, path, format.is_some()),
-    }
+    listing.settle();
+    Ok(listing)
 }
 
-/// The lines that hold anything, with their numbers and without their comments.
-fn content(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    let failed_cell = |line: &str| ["#N/A", "#REF!", "#VALUE!"].iter().any(|s| line.starts_with(s));
-    let lines = text.lines().map(str::trim).zip(1..);
-    lines
-        .filter(move |(line, _)| !line.starts_with(['#', '%']) || failed_cell(line))
-        .map(|(line, number)| (number, without_remark(line)))
-        .filter(|(_, line)| !line.chars().all(|c| c.is_whitespace() || ",;|\"".contains(c)))
+/// `line` without its comment, if it holds anything else.
+fn content(line: &str) -> Option<&str> {
+    let line = line.trim();
+    let failed_cell = || ["#N/A", "#REF!", "#VALUE!"].iter().any(|cell| line.starts_with(cell));
+    let bare = (!line.starts_with(['#', '%']) || failed_cell()).then(|| without_remark(line));
+    bare.filter(|line| !line.chars().all(|c| c.is_whitespace() || ",;|\"".contains(c)))
+}
+
+/// Visits the `content` of each line with the line's number, which any error gets too.
+fn for_each(text: &Text, mut visit: impl FnMut(usize, &str) -> Result<()>) -> Result<()> {
+    text.lines(|number, line| {
+        let read = content(line).map_or(Ok(()), |line| visit(number, line));
+        read.map_err(|error| error.at_line(text.path(), number))
+    })
 }
 
 fn without_remark(line: &str) -> &str {
@@ -71,10 +78,10 @@ fn delimiter(line: &str) -> Option<char> {
     [';', '|', ','].into_iter().find(|&mark| line.contains(mark) && (mark != ',' || by_comma))
 }
 
-/// Fills `cells` with those of `line`, without padding, quotes, and empty ones at the end.
-fn split<'a>(line: &'a str, delimiter: Option<char>, cells: &mut Vec<&'a str>) {
+/// The cells of `line`, without padding, quotes, and empty ones at the end.
+fn split<'a>(line: &'a str, delimiter: Option<char>) -> Vec<&'a str> {
     let bare = |cell: &'a str| cell.trim().trim_matches('"');
-    cells.clear();
+    let mut cells = Vec::with_capacity(3);
     match delimiter {
         Some(mark) => cells.extend(line.split(mark).map(bare)),
         None if line.bytes().all(|byte| matches!(byte, b'\t' | b' ' | b'-'..=b'9')) => {
@@ -83,13 +90,14 @@ fn split<'a>(line: &'a str, delimiter: Option<char>, cells: &mut Vec<&'a str>) {
         None => cells.extend(line.split_whitespace().map(bare)),
     }
     while cells.pop_if(|cell| cell.is_empty()).is_some() {}
+    cells
 }
 
 /// The columns of the ends and, if there is one, of the weight, as a header names them.
-fn header(text: &str) -> Option<Vec<String>> {
-    content(text).take(HEADER_WITHIN).find_map(|(_, line)| {
-        let (line, mut cells) = (line.to_lowercase(), Vec::new());
-        split(&line, delimiter(&line), &mut cells);
+fn header(head: &str) -> Option<Vec<String>> {
+    head.lines().filter_map(content).take(HEADER_WITHIN).find_map(|line| {
+        let line = line.to_lowercase();
+        let cells = split(&line, delimiter(&line));
         let named = |names: &[&str]| cells.iter().find(|cell| names.contains(cell));
         let (from, to) = (named(FROM)?, named(TO)?);
         let third = cells.get(2).filter(|cell| cells.len() == 3 && ![from, to].contains(cell));
@@ -98,58 +106,50 @@ fn header(text: &str) -> Option<Vec<String>> {
     })
 }
 
-fn table(text: String, path: &Path, names: &[String]) -> Result<Listing> {
-    let table = Table::parse(text, path, &[&names[0], &names[1]])?;
+fn table(text: Text, names: &[String], listing: &mut Listing) -> Result<()> {
+    let table = Table::parse(text, &[&names[0], &names[1]])?;
     let [from, to] = table.columns([&names[0], &names[1]]);
     let weight = names.get(2).and_then(|name| table.column(name));
-    let mut listing = Listing::default();
     table.for_each(|row| {
         let weight = weight.map(|column| row.text(column));
-        add_edge(&mut listing, row.text(from), row.text(to), weight).map_err(|e| row.locate(e))
-    })?;
-    Ok(listing)
+        add_edge(listing, row.text(from), row.text(to), weight).map_err(|e| row.locate(e))
+    })
 }
 
 /// An edge list without named columns. Only if it is `declared` one may some lines lack a weight.
-fn edges(text: &str, path: &Path, declared: bool) -> Result<Listing> {
-    let mut lines = content(text).peekable();
-    let first = lines.peek().copied();
-    while lines.next_if(|(_, line)| is_title(line)).is_some() {}
-    let mut listing = Listing::default();
-    let Some(&(first_number, first_edge)) = lines.peek() else {
-        return first.map_or(Ok(listing), |(number, line)| {
-            Err(Error::input(format!("{} is no edge between whole numbers", quoted(line)))
-                .at_line(path, number)
-                .help(format!("write each edge as `from to`; {TRY_ADJACENCY}, which allows names")))
-        });
-    };
-    let (delimiter, mut cells) = (delimiter(first_edge), Vec::new());
-    split(first_edge, delimiter, &mut cells);
-    let usual = cells.len();
-    for (number, line) in lines {
-        split(line, delimiter, &mut cells);
-        let added = match cells[..] {
+fn edges(text: &Text, declared: bool, listing: &mut Listing) -> Result<()> {
+    let (mut title, mut first_edge) = (None, None);
+    for_each(text, |number, line| {
+        if first_edge.is_none() && is_title(line) {
+            title.get_or_insert_with(|| (number, quoted(line)));
+            return Ok(());
+        }
+        let (first_number, delimiter, usual) = *first_edge
+            .get_or_insert_with(|| (number, delimiter(line), split(line, delimiter(line)).len()));
+        let cells = split(line, delimiter);
+        match cells[..] {
             [_, _] | [_, _, _] if cells.len() != usual && !declared => Err(Error::input(format!(
                 "this line has {} numbers, but line {first_number} has {usual}",
                 cells.len()
             ))
             .help(format!("if a missing weight is 1, set format = \"edges\"; {TRY_ADJACENCY}"))),
-            [from, to] if !to.bytes().any(|byte| byte == b':') => add_edge(&mut listing, from, to, None),
-            [from, to, weight] if !to.contains(':') => add_edge(&mut listing, from, to, Some(weight)),
+            [from, to] if !to.bytes().any(|byte| byte == b':') => add_edge(listing, from, to, None),
+            [from, to, weight] if !to.contains(':') => add_edge(listing, from, to, Some(weight)),
             _ => Err(Error::input(format!("{} is not an edge", quoted(line))).help(format!(
                 "write `from to` or `from to weight`, with no decimal comma or thousands separator; {TRY_ADJACENCY}"
             ))),
-        };
-        added.map_err(|error| error.at_line(path, number))?;
-    }
-    Ok(listing)
+        }
+    })?;
+    title.filter(|_| first_edge.is_none()).map_or(Ok(()), |(number, line)| {
+        Err(Error::input(format!("{line} is no edge between whole numbers"))
+            .at_line(text.path(), number)
+            .help(format!("write each edge as `from to`; {TRY_ADJACENCY}, which allows names")))
+    })
 }
 
 /// Whether `line` is words above the edges, rather than an edge with a slip in it.
 fn is_title(line: &str) -> bool {
-    let mut cells = Vec::new();
-    split(line, delimiter(line), &mut cells);
-    cells.iter().take(2).all(|cell| cell.starts_with(char::is_alphabetic))
+    split(line, delimiter(line)).iter().take(2).all(|cell| cell.starts_with(char::is_alphabetic))
 }
 
 fn add_edge(listing: &mut Listing, from: &str, to: &str, weight: Option<&str>) -> Result<()> {
@@ -168,26 +168,30 @@ fn read_weight(cell: &str) -> Result<f64> {
 }
 
 /// Tabs separate the vertices, so that names may have spaces; in a file without tabs, blanks do.
-fn adjacency(text: &str, path: &Path) -> Result<Listing> {
-    let tabs = text.contains('\t').then_some('\t');
-    let delimiter = tabs.or_else(|| content(text).find_map(|(_, line)| delimiter(line)));
-    let (mut listing, mut cells, mut first_name) = (Listing::default(), Vec::new(), None);
-    for (number, line) in content(text) {
+fn adjacency(text: &Text, listing: &mut Listing) -> Result<()> {
+    let (mut tabs, mut mark, mut first_name) = (None, None, None);
+    text.lines(|_, line| {
+        tabs = tabs.or(line.contains('\t').then_some('\t'));
+        mark = mark.or_else(|| content(line).and_then(delimiter));
+        Ok(())
+    })?;
+    let delimiter = tabs.or(mark);
+    for_each(text, |number, line| {
         // Numbers have no spaces in them, whatever else separates them.
         let numeric = !line.contains(char::is_alphabetic) && delimiter == tabs;
-        split(line, delimiter.filter(|_| !numeric), &mut cells);
-        add_row(&mut listing, &cells).map_err(|error| error.at_line(path, number))?;
-        first_name = first_name.or((listing.names() > 0).then_some((number, line)));
-    }
-    // A title or a slip among numbers must not become a vertex.
-    match first_name.filter(|_| 2 * listing.names() <= listing.vertices()) {
-        None => Ok(listing),
-        Some((number, line)) => {
-            Err(Error::input(format!("{} has a name, but most vertices are numbers", quoted(line)))
-                .at_line(path, number)
-                .help("write a whole number, or start a title with `#`"))
+        add_row(listing, &split(line, delimiter.filter(|_| !numeric)))?;
+        if listing.names() > 0 {
+            first_name.get_or_insert_with(|| (number, quoted(line)));
         }
-    }
+        Ok(())
+    })?;
+    // A title or a slip among numbers must not become a vertex.
+    let stray = first_name.filter(|_| 2 * listing.names() <= listing.vertices());
+    stray.map_or(Ok(()), |(number, line)| {
+        Err(Error::input(format!("{line} has a name, but most vertices are numbers"))
+            .at_line(text.path(), number)
+            .help("write a whole number, or start a title with `#`"))
+    })
 }
 
 fn add_row(listing: &mut Listing, cells: &[&str]) -> Result<()> {
@@ -210,13 +214,19 @@ fn add_row(listing: &mut Listing, cells: &[&str]) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
+    use std::path::Path;
+
     use proptest::prelude::*;
 
     use super::*;
     use crate::testing::seeded;
 
+    fn listed(text: &str, format: Option<Format>, listing: Listing) -> Result<Listing> {
+        parse(Text::new(text, Path::new("g.txt")), format, listing)
+    }
+
     fn read(text: &str, format: Option<Format>) -> Result<String> {
-        let (ids, edges) = parse(text.to_owned(), Path::new("g.txt"), format)?.sorted();
+        let (ids, edges) = listed(text, format, Listing::default())?.sorted();
         let shown = |&(from, to, weight): &(u32, u32, f64)| {
             format!("{}>{}:{weight}", ids[from as usize], ids[to as usize])
         };
@@ -248,9 +258,19 @@ mod tests {
             .map(|(from, to)| (format!("{from} {to}\n"), format!("{from}>{to}:1")))
             .unzip();
         assert_eq!(read(&text, None).unwrap(), shown.join(" "));
-        let (ids, _) = parse(text, Path::new("g.txt"), None).unwrap().sorted();
+        let (ids, _) = listed(&text, None, Listing::default()).unwrap().sorted();
         assert!(ids.is_sorted_by(|a, b| a < b));
-        assert_eq!(parse("7 7.0".into(), Path::new("g.txt"), None).unwrap().sorted().0.len(), 1);
+        assert_eq!(listed("7 7.0", None, Listing::default()).unwrap().sorted().0.len(), 1);
+    }
+
+    #[test]
+    fn a_second_reading_keeps_only_the_wanted_edges() {
+        let text = "30 20 1\n20 10 2\n40 40 3\n10 30 4\n";
+        let mut listing = listed(text, None, Listing::of_vertices()).unwrap();
+        listing.restart(|position| position == 0);
+        let listing = listed(text, None, listing).unwrap();
+        assert_eq!((listing.tally().edges, listing.tally().loops), (4, 1));
+        assert_eq!(listing.sorted().1, [(1, 0, 2.0), (0, 2, 4.0)]);
     }
 
     #[test]

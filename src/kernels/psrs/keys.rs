@@ -7,9 +7,11 @@ use rand_chacha::ChaCha8Rng;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::bsp::Layout;
 use crate::error::{Error, Result, quoted};
+use crate::files::number;
 use crate::files::table::Table;
-use crate::files::{self, number};
+use crate::files::text::Text;
 use crate::limits;
 use crate::random::{generate, open_unit};
 
@@ -81,54 +83,87 @@ impl Distribution {
     }
 }
 
-/// The numbers in a file: one a line, or those in `column` of a table. Also returns a note on
-/// any heading that was passed over.
-pub(super) fn read(path: &Path, column: Option<&str>) -> Result<(Vec<f64>, Option<String>)> {
-    // Adding 0 turns -0 into 0, whose order would otherwise depend on p.
-    let key = |cell: &str| number::real(cell).map(|key| key + 0.0);
-    let mut keys = Vec::new();
-    if let Some(name) = column {
-        let table = Table::read(path, &[name])?;
-        let [column] = table.columns([name]);
-        table.for_each(|row| {
-            row.refuse_totals()?;
-            row.read(column, key).map(|key| keys.push(key))
-        })?;
-        return Ok((keys, None));
+/// A file of keys, read.
+pub(super) struct Loaded {
+    pub keys: Keys,
+    /// In the whole file.
+    pub count: u64,
+    /// Names any heading that was passed over.
+    pub note: Option<String>,
+}
+
+/// The numbers in a file: one a line, or those in `column` of a table. One `rank` of several
+/// counts them first, and then keeps only its share.
+pub(super) fn read(
+    path: &Path,
+    column: Option<&str>,
+    rank: Option<(usize, usize)>,
+) -> Result<Loaded> {
+    let open = || Text::open_shared(path, limits::DATA_FILE, rank.map_or(1, |(_, ranks)| ranks));
+    let scan = |visit: &mut dyn FnMut(f64)| match column {
+        Some(name) => scan_column(open()?, name, visit).map(|()| None),
+        None => scan_lines(&open()?, visit),
+    };
+    let mut share = 0..u64::MAX;
+    if let Some((rank, ranks)) = rank {
+        let mut count = 0;
+        scan(&mut |_| count += 1)?;
+        share = Layout::flat(ranks).share(count, rank);
     }
-    let mut heading = None;
-    let text = files::read_text(path, limits::DATA_FILE)?;
-    for (index, line) in text.lines().enumerate() {
+    let (mut keys, mut count) = (Vec::new(), 0);
+    let note = scan(&mut |key| {
+        keys.extend(share.contains(&count).then_some(key));
+        count += 1;
+    })?;
+    Ok(Loaded { keys: Keys::Read { first: share.start, keys }, count, note })
+}
+
+fn key(cell: &str) -> Result<f64> {
+    // Adding 0 turns -0 into 0, whose order would otherwise depend on p.
+    number::real(cell).map(|key| key + 0.0)
+}
+
+fn scan_column(text: Text, name: &str, mut visit: impl FnMut(f64)) -> Result<()> {
+    let table = Table::parse(text, &[name])?;
+    let [column] = table.columns([name]);
+    table.for_each(|row| {
+        row.refuse_totals()?;
+        row.read(column, key).map(&mut visit)
+    })
+}
+
+/// Returns a note on any heading that was passed over.
+fn scan_lines(text: &Text, mut visit: impl FnMut(f64)) -> Result<Option<String>> {
+    let (path, mut heading, mut begun) = (text.path(), None, false);
+    text.lines(|number, line| {
         let cell = line.trim().trim_end_matches([',', ';', '\t']).trim_matches('"');
         let comment =
             cell.starts_with('#') && !cell.starts_with("#N/A") && !cell.ends_with(['!', '?']);
         match key(cell) {
-            Ok(key) => keys.push(key),
+            Ok(key) => {
+                begun = true;
+                visit(key);
+            }
             Err(_) if cell.is_empty() || comment => {}
-            Err(_) if keys.is_empty() && is_heading(cell) => heading = Some((index + 1, cell)),
+            Err(_) if !begun && is_heading(cell) => heading = Some((number, quoted(cell))),
             Err(error) if cell.contains([',', ';', '\t', ' ']) => {
-                return Err(error.at_line(path, index + 1).help(
+                return Err(error.at_line(path, number).help(
                     "put one number on each line, with a decimal point and no grouping; for a table, set `kernel.column` to a column's name",
                 ));
             }
-            Err(error) => return Err(error.at_line(path, index + 1)),
+            Err(error) => return Err(error.at_line(path, number)),
         }
-    }
+        Ok(())
+    })?;
     match heading {
-        Some((line, _)) if keys.is_empty() => Err(Error::input(
+        Some((line, _)) if !begun => Err(Error::input(
             "the file has text, but no line with just a number",
         )
         .at_line(path, line)
         .help("put one number on each line; for a table, set `kernel.column` to a column's name")),
-        _ => Ok((
-            keys,
-            heading.map(|(line, cell)| {
-                format!(
-                    "The keys start below line {line}, {}, which was taken for a heading.",
-                    quoted(cell)
-                )
-            }),
-        )),
+        _ => Ok(heading.map(|(line, cell)| {
+            format!("The keys start below line {line}, {cell}, which was taken for a heading.")
+        })),
     }
 }
 
@@ -147,7 +182,17 @@ mod tests {
 
     fn read_text(text: &str, column: Option<&str>) -> Result<Vec<f64>> {
         let (_folder, path) = scratch_file("keys.txt", text);
-        read(&path, column).map(|(keys, _)| keys)
+        read(&path, column, None).map(|file| file.keys.slice(0..file.count, file.count))
+    }
+
+    #[test]
+    fn a_rank_holds_only_its_share() {
+        let (_folder, path) = scratch_file("keys.txt", "key\n10\n11\n\n12\n13\n14\n15\n");
+        for column in [None, Some("key")] {
+            let file = read(&path, column, Some((1, 3))).unwrap();
+            assert_eq!(file.count, 6);
+            assert!(matches!(file.keys, Keys::Read { first: 2, keys } if keys == [12.0, 13.0]));
+        }
     }
 
     #[test]

@@ -97,13 +97,8 @@ impl Kernel for Psrs {
                 note: None,
             });
         };
-        let (mut keys, note) = keys::read(&context.path(input), column.as_deref())?;
-        let (n, mut first) = (keys.len() as u64, 0);
-        if let Some((rank, processors)) = context.rank {
-            let share = Layout::flat(processors).share(n, rank);
-            (first, keys) = (share.start, keys[share.start as usize..share.end as usize].to_vec());
-        }
-        Ok(Self { n, keys: Keys::Read { first, keys }, gather, note })
+        let file = keys::read(&context.path(input), column.as_deref(), context.rank)?;
+        Ok(Self { n: file.count, keys: file.keys, gather, note: file.note })
     }
 
     async fn run(&self, bsp: &mut Bsp) -> Result<Digest> {

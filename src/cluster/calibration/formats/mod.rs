@@ -18,6 +18,7 @@ use self::line::Line;
 use super::reading::{Finding, Reading};
 use crate::error::{Error, Result, quoted};
 use crate::files::table::Table;
+use crate::files::text::Text;
 use crate::files::{self, number};
 use crate::limits;
 
@@ -81,7 +82,7 @@ pub(super) fn parse(text: &str, path: &Path) -> Result<Vec<Reading>> {
         }));
         return Ok(readings);
     }
-    match Table::parse(text.to_owned(), path, &["bytes", "seconds"]) {
+    match Table::parse(Text::new(text, path), &["bytes", "seconds"]) {
         Ok(table) => own_table(&table, path).map(|reading| vec![reading]),
         Err(_) => Err(unrecognised(&lines, path)),
     }
