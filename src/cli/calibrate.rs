@@ -17,7 +17,7 @@ use crate::error::{Error, Result};
 use crate::experiment::probe;
 use crate::kernels::Kind;
 use crate::report::plot;
-use crate::report::table::printable;
+use crate::report::text::printable;
 use crate::{cluster, files, limits};
 
 /// The most processors that the suggested examples ask for.

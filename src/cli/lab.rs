@@ -8,7 +8,7 @@ use crate::error::{Error, Result, quoted};
 use crate::kernels::Kind;
 use crate::lab::grading::{self, Class, Limits};
 use crate::lab::{self, Edition, Lab, Work};
-use crate::report::table::{grid, paragraph, printable};
+use crate::report::text::{grid, paragraph, printable};
 use crate::results::Run;
 use crate::units::{Bytes, Seconds, grouped};
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::terminal;
 use crate::error::{Error, Result};
 use crate::files::{self, embedded};
-use crate::report::table::grid;
+use crate::report::text::grid;
 
 /// List the example scenarios, or write one into this folder
 #[derive(clap::Args)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::terminal;
 use crate::error::{Error, Result};
 use crate::kernels::atac::{self, Cost, Inventory, Planned, Planner, Problem, Request, export};
-use crate::report::table::paragraph;
+use crate::report::text::paragraph;
 use crate::units::{Bytes, Seconds, grouped, percent};
 use crate::{files, limits};
 

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::error::{Error, Result};
 use crate::report::folder::File;
-use crate::report::table::printable;
+use crate::report::text::printable;
 
 /// Writes results to standard output.
 pub(super) fn print(text: impl AsRef<[u8]>) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Advice as text, a plot and files. No name here is one that `simulate` writes.
 
 use super::folder::File;
-use super::table::{grid, paragraph, printable};
+use super::text::{grid, paragraph, printable};
 use crate::cost::Terms;
 use crate::error::Result;
 use crate::results::advice::{Advice, Choice, DO_NOTHING, money};

@@ -1,7 +1,7 @@
 //! A forecast as text, plots and files. No name here is one that `simulate` writes.
 
 use super::folder::File;
-use super::table::{grid, paragraph, printable};
+use super::text::{grid, paragraph, printable};
 use crate::cost::Terms;
 use crate::error::Result;
 use crate::results::chart::{Axis, Body, Chart, Mark, Scale, Series, Stroke, Unit};

@@ -8,6 +8,7 @@ pub(crate) mod page;
 pub(crate) mod plot;
 mod spreadsheet;
 pub(crate) mod table;
+pub(crate) mod text;
 
 use rayon::prelude::*;
 use serde::Serialize;

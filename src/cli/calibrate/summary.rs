@@ -6,7 +6,7 @@ use crate::cluster::calibration::{Basis, Calibration, Finding, Reading};
 use crate::cost::Machine;
 use crate::error::Result;
 use crate::limits;
-use crate::report::table::{grid, paragraph, signed_percent};
+use crate::report::text::{grid, paragraph, signed_percent};
 use crate::units::{Bytes, PerByte, Rate, Seconds, grouped, percent, significant};
 
 /// g and L are also shown for this many nodes, if the model has no number of its own.

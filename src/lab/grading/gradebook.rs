@@ -9,7 +9,7 @@ use crate::files;
 use crate::lab::judge::earned;
 use crate::lab::{Edition, Lab, Verdict, report};
 use crate::report::folder::{self, File};
-use crate::report::table::{grid, printable};
+use crate::report::text::{grid, printable};
 
 /// One submission, or a student who made none.
 pub(super) struct Entry {

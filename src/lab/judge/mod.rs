@@ -13,7 +13,7 @@ use super::figures::Figures;
 use super::task::{ChoiceTask, Kind};
 use super::{Edition, Lab, Work};
 use crate::error::{Error, Result, quoted};
-use crate::report::table::{paragraph, printable};
+use crate::report::text::{paragraph, printable};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Verdict {

@@ -11,7 +11,7 @@ use crate::lab::course::START;
 use crate::lab::task::RunTask;
 use crate::lab::terms::Choices;
 use crate::lab::{Edition, Work, figures};
-use crate::report::table::paragraph;
+use crate::report::text::paragraph;
 use crate::results::Run;
 
 const PARAMETERS: &str = "kernel.parameters.";

@@ -13,7 +13,7 @@ mod what_if;
 use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 
-use super::table::signed_percent;
+use super::text::signed_percent;
 use crate::cost::{Cause, Terms};
 use crate::error::{Error, Result};
 use crate::results::{Basis, Results, Run};

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::compact::{LABEL, clip, short};
 use super::what_if::WhatIf;
 use crate::cost::{Gap, Prediction, Terms};
-use crate::report::table::{fact, fact_name};
+use crate::report::text::{fact, fact_name};
 use crate::results::{Basis, Run, Superstep, by_name};
 use crate::units::grouped;
 

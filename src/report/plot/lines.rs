@@ -3,7 +3,7 @@
 use plotters::prelude::DrawingBackend;
 use plotters::style::text_anchor::HPos;
 
-use super::canvas::{Canvas, GREY, INK, colour, fitted, width};
+use super::canvas::{Canvas, GREY, INK, Pixel, colour, fitted, width};
 use super::frame::{Entry, Frame};
 use super::ticks::Ruler;
 use crate::error::Result;
@@ -52,6 +52,7 @@ pub(super) fn draw(
     );
     let frame = Frame::draw(canvas, chart, &legend, [x, y], 0)?;
 
+    let mut paths = Vec::new();
     for series in series {
         let colour = colour_of(series);
         let mut path: Vec<_> =
@@ -73,11 +74,12 @@ pub(super) fn draw(
         if unjoined || path.len() <= MOST_MARKERS && series.stroke != Stroke::Predicted {
             path.iter().try_for_each(|&at| canvas.marker(at, series.stroke, colour))?;
         }
+        paths.push(path);
     }
     marks
         .iter()
         .enumerate()
-        .try_for_each(|(index, mark)| draw_mark(canvas, &frame, mark, index as i32))
+        .try_for_each(|(index, mark)| draw_mark(canvas, &frame, mark, index as i32, &paths))
 }
 
 fn draw_mark(
@@ -85,6 +87,7 @@ fn draw_mark(
     frame: &Frame,
     mark: &Mark,
     index: i32,
+    paths: &[Vec<Pixel>],
 ) -> Result<()> {
     match mark {
         Mark::X(value, label) => {
@@ -105,7 +108,41 @@ fn draw_mark(
             let Some(row) = frame.row(*value) else { return Ok(()) };
             let label = fitted(label, MARK_TEXT, frame.right - frame.left);
             canvas.line(&[(frame.left, row), (frame.right, row)], GREY, 2)?;
-            canvas.text(&label, (frame.right - 6, row - 18), HPos::Right, MARK_TEXT, INK)
+            let wide = width(&label, MARK_TEXT);
+            let (right, left) = (frame.right - 6 - wide, frame.left + 10);
+            let places = [(right, row - 18), (left, row - 18), (right, row + 20), (left, row + 20)];
+            let free = |&(column, row): &Pixel| {
+                let corners = [(column - 8, row - 20), (column + wide + 8, row + 20)];
+                corners[1].1 < frame.bottom && !paths.iter().any(|path| crosses(path, corners))
+            };
+            let place = places.into_iter().find(free).unwrap_or(places[0]);
+            canvas.text(&label, place, HPos::Left, MARK_TEXT, INK)
         }
+    }
+}
+
+/// Whether `path` passes through the box with these corners.
+fn crosses(path: &[Pixel], [(left, top), (right, bottom)]: [Pixel; 2]) -> bool {
+    path.windows(2).any(|ends| {
+        let [(x0, y0), (x1, y1)] = [ends[0].min(ends[1]), ends[0].max(ends[1])];
+        let row_at = |x: i32| if x == x1 { y1 } else { y0 + (y1 - y0) * (x - x0) / (x1 - x0) };
+        x0 <= right && x1 >= left && {
+            let rows = [if x0 < left { row_at(left) } else { y0 }, row_at(x1.min(right))];
+            rows[0].min(rows[1]) <= bottom && rows[0].max(rows[1]) >= top
+        }
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_crosses_a_box_even_between_its_points() {
+        let diagonal = [(0, 0), (100, 100)];
+        assert!(crosses(&diagonal, [(40, 45), (50, 60)]));
+        assert!(!crosses(&diagonal, [(40, 55), (50, 60)]));
+        assert!(!crosses(&diagonal, [(110, 90), (120, 130)]));
+        assert!(crosses(&[(45, 0), (45, 100)], [(40, 45), (50, 60)]));
     }
 }
