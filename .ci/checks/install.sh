@@ -5,19 +5,17 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
 cargo package --quiet --locked --no-verify --allow-dirty --target-dir "$work"
-tar -xzf "$work"/package/*.crate -C "$work"
+# With the archive's old dates, cargo would take an earlier build for this one.
+tar --touch -xzf "$work"/package/*.crate -C "$work"
 unpacked=$(echo "$work"/superstep-*)
 for notice in LICENSE-MIT LICENSE-APACHE THIRD-PARTY.md; do
   [ -s "$unpacked/$notice" ] || { echo "the archive lacks $notice" >&2 && exit 1; }
 done
 
-# A copy of the built dependencies saves minutes, and leaves the repository's own binary alone.
-# Cargo would take that binary for this one, since the archive's files are older, so it is cleaned out.
-mkdir "$work/target"
-[ ! -d target/release ] || cp -a target/release "$work/target"
-cargo clean --quiet --release --package superstep --target-dir "$work/target"
-cargo install --quiet --locked --path "$unpacked" --root "$work/root" --target-dir "$work/target"
-rm -rf "$unpacked" "$work/target"
+# The repository's target folder and profile spare building the dependencies again.
+cargo install --quiet --locked --path "$unpacked" --root "$work/root" --target-dir target \
+  --debug --config profile.dev.package.superstep.opt-level=0
+rm -rf "$unpacked"
 
 binary=$work/root/bin/superstep
 .github/smoke.sh "$binary" > "$work/log" 2>&1 || { cat "$work/log" && exit 1; }

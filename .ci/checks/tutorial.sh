@@ -16,13 +16,14 @@ cd "$scratch/mine"
 {
   printf '[package]\nname = "mine"\nedition = "2024"\n'
   block toml 1 | sed "s|../superstep|$root|"
+  sed -n '/^.profile.dev.$/,$p' "$root/Cargo.toml"
 } > Cargo.toml
 block rust 3 > src/main.rs
 block toml 2 > pi.toml
-# The repository's lock file and target folder spare building the dependencies again.
+# The repository's lock file, profile and target folder spare building the dependencies again.
 cp "$root/Cargo.lock" .
-cargo run --quiet --release --target-dir "$root/target" \
-  --config profile.release.package.superstep.opt-level=0 -- simulate pi.toml > table.txt
+cargo run --quiet --target-dir "$root/target" \
+  --config profile.dev.package.superstep.opt-level=0 -- simulate pi.toml > table.txt
 grep "run's own w and h" table.txt
 test -s reports/pi/report.html
 test -s reports/pi/speedup.png
