@@ -99,7 +99,7 @@ mod tests {
     use crate::testing::{scratch_file, seeded};
 
     fn table(text: &str) -> Result<Inventory> {
-        Inventory::of_table(text.to_owned(), Path::new("t.csv"))
+        Inventory::of_table(Text::new(text, Path::new("t.csv")))
     }
 
     #[test]
