@@ -58,7 +58,10 @@ pub(super) fn fitted(text: &str, size: u32, room: i32) -> String {
     text
 }
 
-pub(super) struct Canvas<'a, B: DrawingBackend>(pub &'a DrawingArea<B, Shift>);
+pub(super) struct Canvas<'a, B: DrawingBackend> {
+    pub area: &'a DrawingArea<B, Shift>,
+    pub bitmap: bool,
+}
 
 impl<B: DrawingBackend> Canvas<'_, B> {
     /// Writes `text` centred on the height of `at`.
@@ -71,7 +74,9 @@ impl<B: DrawingBackend> Canvas<'_, B> {
         colour: RGBColor,
     ) -> Result<()> {
         let style = font(size).color(&colour).pos(Pos::new(align, VPos::Center));
-        self.0.draw_text(text, &style, at).map_err(undrawable)
+        // In a bitmap, plotters sets centred text a sixth of its size too high.
+        let drop = if self.bitmap { size as i32 / 6 } else { 0 };
+        self.area.draw_text(text, &style, (at.0, at.1 + drop)).map_err(undrawable)
     }
 
     /// Writes `text` upwards, centred on `at`.
@@ -80,22 +85,22 @@ impl<B: DrawingBackend> Canvas<'_, B> {
             .transform(FontTransform::Rotate270)
             .color(&INK)
             .pos(Pos::new(HPos::Center, VPos::Center));
-        self.0.draw_text(text, &style, at).map_err(undrawable)
+        self.area.draw_text(text, &style, at).map_err(undrawable)
     }
 
     pub fn line(&self, path: &[Pixel], colour: RGBColor, thickness: u32) -> Result<()> {
-        self.0.draw(&PathElement::new(path, colour.stroke_width(thickness))).map_err(undrawable)
+        self.area.draw(&PathElement::new(path, colour.stroke_width(thickness))).map_err(undrawable)
     }
 
     pub fn fill(&self, corners: [Pixel; 2], colour: RGBColor) -> Result<()> {
-        self.0.draw(&Rectangle::new(corners, colour.filled())).map_err(undrawable)
+        self.area.draw(&Rectangle::new(corners, colour.filled())).map_err(undrawable)
     }
 
     pub fn stroke(&self, path: &[Pixel], stroke: Stroke, colour: RGBColor) -> Result<()> {
         let dashed = |dash: u32, space: u32, thickness: u32| {
             let element =
                 DashedPathElement::new(path.to_vec(), dash, space, colour.stroke_width(thickness));
-            self.0.draw(&element).map_err(undrawable)
+            self.area.draw(&element).map_err(undrawable)
         };
         match stroke {
             _ if path.len() < 2 => Ok(()),
@@ -111,13 +116,13 @@ impl<B: DrawingBackend> Canvas<'_, B> {
         let diamond = |size: i32| vec![(x, y - size), (x + size, y), (x, y + size), (x - size, y)];
         let drawn = match stroke {
             Stroke::Measured | Stroke::Dots => {
-                self.0.draw(&Circle::new((x, y), 8, colour.filled()))
+                self.area.draw(&Circle::new((x, y), 8, colour.filled()))
             }
-            Stroke::Predicted => self.0.draw(&Circle::new((x, y), 12, colour.stroke_width(2))),
+            Stroke::Predicted => self.area.draw(&Circle::new((x, y), 12, colour.stroke_width(2))),
             Stroke::Real => self
-                .0
+                .area
                 .draw(&Polygon::new(diamond(16), colour))
-                .and_then(|()| self.0.draw(&Polygon::new(diamond(9), WHITE))),
+                .and_then(|()| self.area.draw(&Polygon::new(diamond(9), WHITE))),
             Stroke::Reference => Ok(()),
         };
         drawn.map_err(undrawable)

@@ -21,13 +21,13 @@ const SIZE: (u32, u32) = (1600, 1000);
 
 pub(crate) fn svg(chart: &Chart) -> Result<String> {
     let mut text = String::new();
-    draw(chart, SVGBackend::with_string(&mut text, SIZE))?;
+    draw(chart, SVGBackend::with_string(&mut text, SIZE), false)?;
     Ok(text)
 }
 
 pub(crate) fn png(chart: &Chart) -> Result<Vec<u8>> {
     let mut pixels = vec![0; 3 * (SIZE.0 * SIZE.1) as usize];
-    draw(chart, BitMapBackend::with_buffer(&mut pixels, SIZE))?;
+    draw(chart, BitMapBackend::with_buffer(&mut pixels, SIZE), true)?;
     let mut file = Vec::new();
     let mut encoder = png::Encoder::new(&mut file, SIZE.0, SIZE.1);
     encoder.set_color(png::ColorType::Rgb);
@@ -39,7 +39,7 @@ pub(crate) fn png(chart: &Chart) -> Result<Vec<u8>> {
     Ok(file)
 }
 
-fn draw(chart: &Chart, backend: impl DrawingBackend) -> Result<()> {
+fn draw(chart: &Chart, backend: impl DrawingBackend, bitmap: bool) -> Result<()> {
     static FONT: Once = Once::new();
     FONT.call_once(|| {
         drop(plotters::style::register_font(
@@ -50,7 +50,7 @@ fn draw(chart: &Chart, backend: impl DrawingBackend) -> Result<()> {
     });
     let area = backend.into_drawing_area();
     area.fill(&WHITE).map_err(undrawable)?;
-    let canvas = Canvas(&area);
+    let canvas = Canvas { area: &area, bitmap };
     match &chart.body {
         Body::Lines { series, marks } => lines::draw(&canvas, chart, series, marks),
         Body::Bars { parts, groups } => bars::draw(&canvas, chart, parts, groups),
