@@ -191,3 +191,11 @@ fn real_ping_pongs_are_simulated_within_five_percent() {
         assert!(errors[errors.len() / 2] <= 0.05, "{files:?}: {errors:?}");
     }
 }
+
+#[test]
+fn a_scenario_is_not_replaced_by_a_model() {
+    let (folder, scenario) = (Folder::new(), "[kernel]\nname = 'psrs'");
+    folder.write("mine.toml", scenario);
+    assert_eq!(folder.run(&["calibrate", "--out", "mine.toml"]).status, 2);
+    assert_eq!(folder.read("mine.toml"), scenario);
+}

@@ -15,6 +15,7 @@ use super::terminal;
 use crate::cluster::calibration::{self, Calibration, Finding, NodeRates, Reading, Shape};
 use crate::error::{Error, Result};
 use crate::experiment::probe;
+use crate::files::document::Document;
 use crate::kernels::Kind;
 use crate::report::plot;
 use crate::report::text::printable;
@@ -80,6 +81,10 @@ impl Args {
             "has a file in place of its folder"
         } else if self.files.iter().chain(&self.local).any(is_out) {
             "is one of the files to read"
+        } else if out.is_file()
+            && Document::read(&out).is_ok_and(|file| file.table.contains_key("kernel"))
+        {
+            "is a scenario, and is left as it is"
         } else if self.out.is_none() && out.exists() {
             "exists already, and is left as it is"
         } else {

@@ -17,7 +17,7 @@ const MOST_CHECKS: usize = 24;
 pub(super) fn of(readings: &[Reading], model: &Calibration, fit: &[Pair]) -> Result<String> {
     let mut parts = vec![read(readings, model), set_aside(readings, model)];
     let network_known = model.tells("bandwidth") || !fit.is_empty();
-    if network_known || model.tells("barrier") {
+    if network_known || model.tells("overhead") || model.tells("barrier") {
         parts.extend([link(model), machine(&model.cluster)?, fit_error(model, fit)]);
     }
     let collectives = readings.iter().filter(|reading| {

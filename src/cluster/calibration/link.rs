@@ -83,8 +83,11 @@ fn bandwidth(evidence: &LinkEvidence, usual: (f64, Basis), curved: bool) -> (f64
         .as_ref()
         .map(|rate| (rate.value, Basis::Measured(format!("the peak of {}", rate.source))));
     let Some(Sourced { value: points, source }) = &evidence.one_way else {
-        let stream = evidence.stream.as_ref().map(|stream| peak_rate(&stream.value));
-        return streamed.unwrap_or((usual.0.max(stream.unwrap_or(0.0)), usual.1));
+        let seen = evidence.stream.as_ref().map(|stream| peak_rate(&stream.value));
+        let why = "the most that small messages reached; measure up to 4 MiB, or add iperf3";
+        let least =
+            seen.filter(|rate| *rate > usual.0).map(|rate| (rate, Basis::Assumed(why.into())));
+        return streamed.or(least).unwrap_or(usual);
     };
     let points: Vec<Point> = curve::bands(points).iter().map(|band| band.middle).collect();
     let largest = points[points.len() - 1];
@@ -98,6 +101,11 @@ fn bandwidth(evidence: &LinkEvidence, usual: (f64, Basis), curved: bool) -> (f64
     let peak =
         Some(peak_rate(&points)).filter(|peak| curved && *peak <= BURST * sustained).unwrap_or(0.0);
     let told = largest.bytes >= LARGE || largest.bytes > SMALL && growth >= largest.seconds / 3.0;
+    // Short tables are bumpy, so the usual link goes only if it is clearly too slow for them.
+    let (too_slow, faster) = match points.len() {
+        1 => (largest.rate() > usual.0, largest.rate()),
+        _ => (largest.bytes / usual.0 > growth + largest.seconds / 3.0, overall),
+    };
     match streamed {
         Some(streamed) if streamed.0 >= 0.99 * peak.max(largest.rate()) => streamed,
         _ if told && largest.bytes >= LARGE / 16.0 => (
@@ -111,12 +119,12 @@ fn bandwidth(evidence: &LinkEvidence, usual: (f64, Basis), curved: bool) -> (f64
             );
             (sustained.max(peak), Basis::Assumed(why))
         }
-        _ if overall > usual.0 && matches!(usual.1, Basis::Assumed(_)) => {
+        _ if too_slow && matches!(usual.1, Basis::Assumed(_)) => {
             let why = format!(
-                "the least that sizes up to {} allow; add osu_bw or iperf3",
+                "a guess from sizes up to {}, which rule out the usual link; add osu_bw or iperf3",
                 Bytes(largest.bytes)
             );
-            (overall, Basis::Assumed(why))
+            (faster, Basis::Assumed(why))
         }
         _ => usual,
     }

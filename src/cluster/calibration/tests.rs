@@ -72,6 +72,18 @@ fn a_few_noisy_small_sizes_tell_no_bandwidth() {
 }
 
 #[test]
+fn gigabit_stays_until_the_times_rule_it_out() {
+    let rate = |finding| {
+        let cluster = model([finding]).cluster;
+        cluster.payload(cluster.bandwidth)
+    };
+    assert_near(rate(Finding::Ping(Point { bytes: 60_000.0, seconds: 600e-6 })), 117.625e6);
+    assert_near(rate(ping_pong(12, |_| 160e-6)), 117.625e6);
+    assert_near(rate(Finding::Ping(Point { bytes: 60_000.0, seconds: 60e-6 })), 1e9);
+    assert!(rate(ping_pong(10, |_| 1e-6)) > 1e9);
+}
+
+#[test]
 fn a_burst_allowance_is_not_taken_for_the_link_s_rate() {
     let shaped = |bytes: f64| 10e-6 + (bytes / 5e9).max((bytes - 65_536.0) / 100e6);
     let Calibration { cluster, .. } = model([ping_pong(23, shaped)]);

@@ -13,6 +13,7 @@ use crate::units::Rate;
 const NAME: &str = "iperf3";
 const UDP: &str = "a UDP test sends at the rate that it is told to; run it over TCP";
 const TWO_WAY: &str = "both directions ran at once; run it without --bidir";
+const NO_SUM: &str = "it has several streams, but their [SUM] lines are cut off";
 const NOTHING: &str = "it transferred nothing";
 
 /// The rate and its unit in `[  5] 0.00-10.00 sec 1.10 GBytes 941 Mbits/sec receiver`.
@@ -58,6 +59,10 @@ pub(super) fn read_text(lines: &[Line<'_>]) -> Result<Vec<Reading>> {
                 rates.push((line, checked(rate, line)?));
             }
         }
+    }
+    let stream = |line: &Line<'_>| line.text.split_once(']').map(|(id, _)| id.to_owned());
+    if !parallel && rates.windows(2).any(|two| stream(two[0].0) != stream(two[1].0)) {
+        return unusable(NO_SUM);
     }
     let of = |side: &str| {
         median(rates.iter().filter(|(line, _)| line.text.ends_with(side)).map(|(_, rate)| *rate))

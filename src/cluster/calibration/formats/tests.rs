@@ -195,6 +195,7 @@ fn iperf_gives_the_receiver_s_sum() {
     assert!(is_set_aside(&IPERF.replace("Retr  Cwnd", "Total Datagrams"), "UDP"));
     assert!(is_set_aside(&IPERF_JSON.replace("TCP", "UDP"), "UDP"));
     assert!(is_set_aside(&IPERF.replace("[SUM]", "[SUM][TX-C]"), "both directions"));
+    assert!(is_set_aside(&format!("{in_bytes}{}", in_bytes.replace("5]", "7]")), "[SUM]"));
     assert!(refusal(&IPERF_JSON[..80]).contains("cut short"));
 }
 
