@@ -55,6 +55,8 @@ fn faults_underline_their_place_and_say_what_to_do() {
         ("n +", "+", "nothing follows"),
         ("n * / p", "/", "missing before"),
         ("0,5 * n", ",", "decimal comma"),
+        ("max(n, 1,500)", ",500", "thousands separator"),
+        ("max(0,5, n)", ",5", "decimal comma"),
         ("max(n, 1,000)", ",000", "thousands separator"),
         ("log2(1,5)", "log2(1,5)", "decimal comma"),
         ("1 000", "1 000", "thousands separator"),

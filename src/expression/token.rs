@@ -85,7 +85,13 @@ fn number(text: &str, span: Range<usize>) -> Result<f64, Fault> {
     let typed = &text[span.clone()];
     // In max(n, 1,000) the comma would otherwise pass for one between arguments.
     let zero_led = matches!(typed.as_bytes(), [b'0', b'0'..=b'9', ..]);
-    if zero_led && text[..span.start].ends_with(',') {
+    // So would that in max(n, 1,500), where the one between arguments has a space after it.
+    let spaced = text[..span.start].strip_suffix(',').is_some_and(|before| {
+        let rest = before.trim_end_matches(|c: char| c.is_ascii_digit());
+        rest.len() < before.len()
+            && (rest.ends_with(", ") || rest.ends_with('(') && text[span.end..].starts_with(", "))
+    });
+    if spaced || zero_led && text[..span.start].ends_with(',') {
         return Err(Fault::new(span.start - 1..span.end, "a comma inside a number", NO_COMMA));
     }
     match typed.replace('_', "").parse::<f64>() {

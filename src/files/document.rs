@@ -44,6 +44,11 @@ impl Document {
         self.spans.contains_key(key)
     }
 
+    /// `key` and its value as they stand in the text.
+    pub fn typed(&self, key: &str) -> Option<&str> {
+        self.text.get(self.spans.get(key)?.clone())
+    }
+
     /// Points an `Error::setting` at its key; any other error is returned as it is.
     pub fn locate(&self, error: Error) -> Error {
         match error.unplaced_setting().map(str::to_owned) {

@@ -12,6 +12,9 @@ use crate::limits;
 /// How far down the header may stand, below titles and notes.
 const HEADER_WITHIN: usize = 100;
 const DELIMITERS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+/// Columns in which people write no numbers, and whose cell a typed row may leave out.
+const SPARE_COLUMNS: [&str; 7] = ["", "note", "notes", "comment", "comments", "remark", "remarks"];
+const NO_COMMA: &str = "a decimal comma or a thousands separator splits a number in two: write plain digits, as in 1234.5";
 
 /// A table whose header has been found.
 pub(crate) struct Table {
@@ -69,8 +72,8 @@ impl Table {
         let twice =
             |name: &&&str| self.header.iter().filter(|cell| **cell == column_key(name)).count() > 1;
         match required.iter().find(twice) {
-            Some(name) => Err(Error::input(format!("two columns are named `{name}`"))
-                .at_line(self.text.path(), self.header_line)
+            Some(name) => Err(self
+                .locate(Error::input(format!("two columns are named `{name}`")))
                 .help("rename or remove one of them")),
             None => Ok(self),
         }
@@ -80,6 +83,16 @@ impl Table {
     pub fn column(&self, name: &str) -> Option<usize> {
         let key = column_key(name);
         self.header.iter().position(|cell| *cell == key)
+    }
+
+    /// The columns' names, in lower case and with `_` between words.
+    pub fn names(&self) -> &[String] {
+        &self.header
+    }
+
+    /// Points `error` at the header.
+    pub fn locate(&self, error: Error) -> Error {
+        error.at_line(self.text.path(), self.header_line)
     }
 
     /// The positions of columns that were required when the table was read.
@@ -95,6 +108,9 @@ impl Table {
         }
         let mut reader = reader(body.chain(&b"\n"[..]), self.delimiter);
         let mut cells = StringRecord::new();
+        let is_spare = |&column: &usize| SPARE_COLUMNS.contains(&self.header[column].as_str());
+        let spare: Vec<usize> =
+            (1..self.header.len()).filter(|_| self.delimiter == b',').filter(is_spare).collect();
         while reader
             .read_record(&mut cells)
             .map_err(|cause| Error::input(cause.to_string()).in_file(path))?
@@ -113,8 +129,19 @@ impl Table {
             }
             if (self.header.len()..cells.len()).any(|column| !row.text(column).is_empty()) {
                 return Err(row
-                    .locate(Error::input(format!("this row has {} cells, but the header has {}", cells.len(), self.header.len())))
-                    .help("a decimal comma or a thousands separator splits a number in two: write plain digits, as in 1234.5"));
+                    .locate(Error::input(format!(
+                        "this row has {} cells, but the header has {}",
+                        cells.len(),
+                        self.header.len()
+                    )))
+                    .help(NO_COMMA));
+            }
+            if let Some(&column) = spare.iter().find(|&&column| row.continues_number(column)) {
+                let both = quoted(&format!("{},{}", row.text(column - 1), row.text(column)));
+                let message = format!("{both} could be one number or two cells");
+                return Err(row.locate(Error::input(message)).help(format!(
+                    "{NO_COMMA}; if it is two, name the second column after what it holds"
+                )));
             }
             visit(&row)?;
         }
@@ -139,6 +166,14 @@ impl Row<'_> {
     /// The trimmed text in `column`; empty if the row is short.
     pub fn text(&self, column: usize) -> &str {
         self.cells.get(column).unwrap_or("").trim()
+    }
+
+    /// Whether the cell in `column` is digits, with only a comma between them and more digits.
+    fn continues_number(&self, column: usize) -> bool {
+        let (before, cell) = (self.text(column - 1), self.cells.get(column).unwrap_or(""));
+        before.parse::<i64>().is_ok()
+            && cell.starts_with(|c: char| c.is_ascii_digit())
+            && cell.trim().parse::<f64>().is_ok()
     }
 
     /// The cell in `column` as `parse` reads it, with this row's line on any error.
@@ -229,6 +264,8 @@ mod tests {
             ("Title\r\nfrom,to,note\r\n1,2,\"a\r\nb\"\r\n\r\n3,x,\"c\r\nd\"", "t.csv:6"),
             ("from,to\n1,2\n\"3,4\n5,6\n", "t.csv:3"),
             ("from,to\n1,2,500\n", "thousands separator"),
+            ("from,to,\n1,2,500\n", "`2,500` could be one number"),
+            ("from,to,Note\n1,2,5,\n", "`2,5` could be one number"),
             ("from,to\n#N/A,2\n", "t.csv:2"),
             ("1,2\n", "no header"),
             ("from,to,to\n", "two columns"),

@@ -92,8 +92,9 @@ impl Scenario {
             let (key, value) = sweep::parse_override(argument)?;
             self.overrides.push((key.clone(), argument.clone()));
             // A key that is set is no longer swept.
+            let name = key.strip_prefix("sweep.").unwrap_or(&key);
             self.axes.retain(|(swept, _)| {
-                *swept != key && key.strip_prefix("sweep.") != Some(swept) && key != "sweep"
+                swept != name && sweep::twin(name) != Some(swept) && key != "sweep"
             });
             sweep::assign(&mut self.table, &key, value)?;
             self.axes.extend(sweep::take_axes(&mut self.table)?);
@@ -110,7 +111,23 @@ impl Scenario {
             sweep::check_size(runs as f64)?;
             self.points.push(point);
         }
-        Ok(())
+        self.refuse_grouped_counts()
+    }
+
+    /// To TOML `4.000` is 4, but half the world writes four thousand so.
+    fn refuse_grouped_counts(&self) -> Result<()> {
+        let counts = self.points[0].kernel.iter().filter(|(_, value)| value.is_integer());
+        let mut keys =
+            counts.map(|(name, _)| format!("kernel.{name}")).chain(["processors".into()]);
+        let grouped = keys.find(|key| {
+            let set = self.overrides.iter().rfind(|(set, _)| set == key);
+            let typed = set.map(|(_, argument)| argument.as_str()).or(self.document.typed(key));
+            typed.is_some_and(|typed| typed.ends_with(".000"))
+        });
+        grouped.map_or(Ok(()), |key| {
+            Err(Error::setting(&key, format!("`{key}` may have a thousands separator"))
+                .help("write a count without a point: 4, 4000 or 4_000"))
+        })
     }
 
     /// The scenario, without its sweep, with each of `changes` assigned to its dotted key.

@@ -30,7 +30,16 @@ pub(super) fn parse_override(argument: &str) -> Result<(String, Value)> {
     Ok((key, parsed.unwrap_or_else(|| text.into())))
 }
 
-/// Gives `key` a value. `g` and `bandwidth` are one setting, so each displaces the other.
+/// The other key for the same setting, which `key` displaces.
+pub(super) fn twin(key: &str) -> Option<&'static str> {
+    match key {
+        "cluster.g" => Some("cluster.bandwidth"),
+        "cluster.bandwidth" => Some("cluster.g"),
+        _ => None,
+    }
+}
+
+/// Gives `key` a value.
 pub(super) fn assign(table: &mut Table, key: &str, value: Value) -> Result<()> {
     let mut names: Vec<&str> =
         key.splitn(if key.starts_with("sweep.") { 2 } else { DEPTH }, '.').collect();
@@ -45,11 +54,9 @@ pub(super) fn assign(table: &mut Table, key: &str, value: Value) -> Result<()> {
                 },
             )?;
     }
-    match key {
-        "cluster.g" => inner.remove("bandwidth"),
-        "cluster.bandwidth" => inner.remove("g"),
-        _ => None,
-    };
+    if let Some(twin) = twin(key) {
+        inner.remove(twin.trim_start_matches("cluster."));
+    }
     inner.insert(last.to_owned(), value);
     Ok(())
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, quoted};
 use crate::files::number;
 use crate::files::table::{Row, Table};
 use crate::limits;
@@ -60,7 +60,7 @@ impl Workload {
     fn read_matrix(&mut self, path: &Path) -> Result<bool> {
         let names = ["from", "to", "bytes"];
         let table = Table::read(path, &names)?;
-        let ([from, to, bytes], superstep) = (table.columns(names), table.column("superstep"));
+        let ([from, to, bytes], superstep) = (table.columns(names), superstep_column(&table)?);
         table.for_each(|row| {
             let message = (
                 self.processor(row, from)?,
@@ -75,7 +75,7 @@ impl Workload {
     fn read_work(&mut self, path: &Path) -> Result<bool> {
         let names = ["processor", "seconds"];
         let table = Table::read(path, &names)?;
-        let ([processor, seconds], superstep) = (table.columns(names), table.column("superstep"));
+        let ([processor, seconds], superstep) = (table.columns(names), superstep_column(&table)?);
         table.for_each(|row| {
             let work = (self.processor(row, processor)?, row.read(seconds, number::non_negative)?);
             self.stage(row, superstep).map(|stage| stage.work.push(work))
@@ -99,6 +99,23 @@ impl Workload {
         }
         self.processors = self.processors.max(processor as usize + 1);
         Ok(processor as usize)
+    }
+}
+
+/// Passing over a column that has this meaning under another name would merge all the supersteps.
+fn superstep_column(table: &Table) -> Result<Option<usize>> {
+    let alike = |name: &&String| {
+        ["step", "round", "phase", "stage", "iter"].iter().any(|word| name.contains(word))
+            || strsim::damerau_levenshtein(name, "superstep") <= 2
+    };
+    match (table.column("superstep"), table.names().iter().find(alike)) {
+        (None, Some(name)) => Err(table
+            .locate(Error::input(format!(
+                "there is a column {}, but none named `superstep`",
+                quoted(name)
+            )))
+            .help("name it `superstep`, or remove it to put every row in one superstep")),
+        (column, _) => Ok(column),
     }
 }
 

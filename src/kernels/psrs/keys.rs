@@ -15,6 +15,9 @@ use crate::files::text::Text;
 use crate::limits;
 use crate::random::{generate, open_unit};
 
+/// Below this an f64 holds every whole number.
+const EXACT: f64 = (1u64 << 53) as f64;
+
 /// How generated keys are spread.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
@@ -88,8 +91,8 @@ pub(super) struct Loaded {
     pub keys: Keys,
     /// In the whole file.
     pub count: u64,
-    /// Names any heading that was passed over.
-    pub note: Option<String>,
+    /// On any heading that was passed over, and any key that was rounded.
+    pub notes: Vec<String>,
 }
 
 /// The numbers in a file: one a line, or those in `column` of a table. One `rank` of several
@@ -100,22 +103,28 @@ pub(super) fn read(
     rank: Option<(usize, usize)>,
 ) -> Result<Loaded> {
     let open = || Text::open_shared(path, limits::DATA_FILE, rank.map_or(1, |(_, ranks)| ranks));
-    let scan = |visit: &mut dyn FnMut(f64)| match column {
+    let scan = |visit: &mut dyn FnMut(f64, &str)| match column {
         Some(name) => scan_column(open()?, name, visit).map(|()| None),
         None => scan_lines(&open()?, visit),
     };
     let mut share = 0..u64::MAX;
     if let Some((rank, ranks)) = rank {
         let mut count = 0;
-        scan(&mut |_| count += 1)?;
+        scan(&mut |_, _| count += 1)?;
         share = Layout::flat(ranks).share(count, rank);
     }
-    let (mut keys, mut count) = (Vec::new(), 0);
-    let note = scan(&mut |key| {
+    let (mut keys, mut count, mut rounded) = (Vec::new(), 0, None);
+    let heading = scan(&mut |key, cell| {
+        if key.abs() >= EXACT && cell.parse().is_ok_and(|whole: i128| whole != key as i128) {
+            rounded.get_or_insert_with(|| {
+                format!("Keys are f64, which rounds whole numbers as long as {}.", quoted(cell))
+            });
+        }
         keys.extend(share.contains(&count).then_some(key));
         count += 1;
     })?;
-    Ok(Loaded { keys: Keys::Read { first: share.start, keys }, count, note })
+    let notes = heading.into_iter().chain(rounded).collect();
+    Ok(Loaded { keys: Keys::Read { first: share.start, keys }, count, notes })
 }
 
 fn key(cell: &str) -> Result<f64> {
@@ -123,26 +132,28 @@ fn key(cell: &str) -> Result<f64> {
     number::real(cell).map(|key| key + 0.0)
 }
 
-fn scan_column(text: Text, name: &str, mut visit: impl FnMut(f64)) -> Result<()> {
+fn scan_column(text: Text, name: &str, mut visit: impl FnMut(f64, &str)) -> Result<()> {
     let table = Table::parse(text, &[name])?;
     let [column] = table.columns([name]);
     table.for_each(|row| {
         row.refuse_totals()?;
-        row.read(column, key).map(&mut visit)
+        row.read(column, key).map(|key| visit(key, row.text(column)))
     })
 }
 
 /// Returns a note on any heading that was passed over.
-fn scan_lines(text: &Text, mut visit: impl FnMut(f64)) -> Result<Option<String>> {
+fn scan_lines(text: &Text, mut visit: impl FnMut(f64, &str)) -> Result<Option<String>> {
     let (path, mut heading, mut begun) = (text.path(), None, false);
     text.lines(|number, line| {
         let cell = line.trim().trim_end_matches([',', ';', '\t']).trim_matches('"');
-        let comment =
-            cell.starts_with('#') && !cell.starts_with("#N/A") && !cell.ends_with(['!', '?']);
+        // A spreadsheet's failed cell, or one too narrow for its number, is no comment.
+        let overflow = begun && cell.len() > 2 && cell.bytes().all(|byte| byte == b'#');
+        let failed = || cell.starts_with("#N/A") || cell.ends_with(['!', '?']) || overflow;
+        let comment = cell.starts_with('#') && !failed();
         match key(cell) {
             Ok(key) => {
                 begun = true;
-                visit(key);
+                visit(key, cell);
             }
             Err(_) if cell.is_empty() || comment => {}
             Err(_) if !begun && is_heading(cell) => heading = Some((number, quoted(cell))),
@@ -186,6 +197,13 @@ mod tests {
     }
 
     #[test]
+    fn only_a_whole_number_that_changes_gets_a_note() {
+        let (_folder, path) = scratch_file("k", "1e30\n9007199254740992\n9007199254740993\n");
+        let notes = read(&path, None, None).unwrap().notes;
+        assert!(matches!(&notes[..], [note] if note.contains("9007199254740993")), "{notes:?}");
+    }
+
+    #[test]
     fn a_rank_holds_only_its_share() {
         let (_folder, path) = scratch_file("keys.txt", "key\n10\n11\n\n12\n13\n14\n15\n");
         for column in [None, Some("key")] {
@@ -213,6 +231,7 @@ mod tests {
             ("1\n\nx\n", 3),
             ("1\n2,5\n", 2),
             ("1\n#DIV/0!\n", 2),
+            ("#####\n1\n#####\n", 3),
             ("a,b\n1,2\n", 2),
         ] {
             let message = read_text(text, None).unwrap_err().to_string();

@@ -56,7 +56,7 @@ pub(crate) struct Psrs {
     n: u64,
     keys: Keys,
     gather: bool,
-    note: Option<String>,
+    notes: Vec<String>,
 }
 
 impl Psrs {
@@ -94,11 +94,11 @@ impl Kernel for Psrs {
                 n,
                 keys: Keys::Generated { distribution, seed: context.seed() },
                 gather,
-                note: None,
+                notes: Vec::new(),
             });
         };
         let file = keys::read(&context.path(input), column.as_deref(), context.rank)?;
-        Ok(Self { n: file.count, keys: file.keys, gather, note: file.note })
+        Ok(Self { n: file.count, keys: file.keys, gather, notes: file.notes })
     }
 
     async fn run(&self, bsp: &mut Bsp) -> Result<Digest> {
@@ -137,7 +137,7 @@ impl Kernel for Psrs {
         let load_ratio =
             if self.n == 0 { 1.0 } else { largest as f64 * digests.len() as f64 / self.n as f64 };
         let findings = Findings::new().fact("load_ratio", load_ratio).fact("keys", self.n);
-        Ok(self.note.iter().fold(findings, Findings::note))
+        Ok(self.notes.iter().fold(findings, Findings::note))
     }
 
     fn formulas(&self, layout: &Layout) -> Result<Vec<Formula>> {
@@ -178,7 +178,12 @@ impl Kernel for Psrs {
 
     fn probe(&self) -> Option<Self> {
         let keys = Keys::Generated { distribution: Distribution::Uniform, seed: 0 };
-        Some(Self { n: (self.n / 2).clamp(4096, PROBE_KEYS), keys, gather: false, note: None })
+        Some(Self {
+            n: (self.n / 2).clamp(4096, PROBE_KEYS),
+            keys,
+            gather: false,
+            notes: Vec::new(),
+        })
     }
 
     fn memory(&self, layout: &Layout) -> Bytes {
