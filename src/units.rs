@@ -217,6 +217,12 @@ pub(crate) fn grouped(count: impl fmt::Display) -> String {
     groups.join(",")
 }
 
+/// "1 frame", "1,375 frames".
+pub(crate) fn counted(count: impl fmt::Display, thing: &str) -> String {
+    let count = grouped(count);
+    format!("{count} {thing}{}", if count == "1" { "" } else { "s" })
+}
+
 struct QuantityVisitor(&'static Dimension);
 
 impl de::Visitor<'_> for QuantityVisitor {

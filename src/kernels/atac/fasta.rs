@@ -7,6 +7,7 @@ use super::problem::{MOST_FILES, check_count};
 use crate::error::{Error, Result, quoted};
 use crate::files;
 use crate::files::text::Text;
+use crate::units::counted;
 
 /// Bytes of FASTA text in one input, once unpacked.
 pub(super) const MOST_TEXT: u64 = 1_000_000_000;
@@ -67,6 +68,18 @@ pub(crate) fn visible_files(folder: &Path) -> Result<Vec<PathBuf>> {
     }
     paths.sort();
     Ok(paths)
+}
+
+/// A note on the files that `read` passes over, if `path` is a folder with any.
+pub(crate) fn left_out(path: &Path) -> Option<String> {
+    let mut others = visible_files(path).ok()?;
+    others.retain(|path| !has_fasta_name(path));
+    let first = quoted(&others.first()?.file_name()?.to_string_lossy());
+    Some(format!(
+        "Left out of the folder: {}, starting with {first}. FASTA files end in .{}.",
+        counted(others.len(), "file"),
+        EXTENSIONS.join(", .")
+    ))
 }
 
 fn fasta_files(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -210,6 +223,7 @@ mod tests {
             std::fs::write(folder.path().join(name), text).unwrap();
         }
         assert_eq!(read(folder.path(), Keep::Letters).unwrap(), clean());
+        assert!(left_out(folder.path()).unwrap().contains("1 file, starting with `notes.txt`"));
     }
 
     #[test]

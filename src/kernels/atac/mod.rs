@@ -45,6 +45,7 @@ pub(crate) struct Atac {
     settings: Settings,
     shape: Shape,
     letters: Letters,
+    left_out: Option<String>,
     /// Generated files are listed only for a run, so that any number of them can be predicted.
     listed: OnceLock<Listed>,
     request: Request,
@@ -156,7 +157,9 @@ impl Kernel for Atac {
         };
         let request = settings.request(seed);
         request.check(shape.files as usize, 1)?;
-        Ok(Self { settings, shape, letters, listed, request, latest: Mutex::default() })
+        let left_out =
+            settings.input.as_ref().and_then(|path| fasta::left_out(&context.path(path)));
+        Ok(Self { settings, shape, letters, left_out, listed, request, latest: Mutex::default() })
     }
 
     fn prepare(&self, layout: &Layout) -> Result<()> {
@@ -197,6 +200,7 @@ impl Kernel for Atac {
             self.listed().problem.total_size() as f64 / self.listed().problem.files() as f64;
         let mut findings = (planned.findings().fact("distance_sum", total))
             .fact("divergence", total as f64 / distances.len().max(1) as f64 / length);
+        findings.notes.extend(self.left_out.clone());
         let (name, p) = (planned.planner.name(), digests.len());
         if p > 1 {
             findings.remarks.push(format!("planning by {name} at p = {p} took {}", planned.took));

@@ -3,7 +3,7 @@
 use super::generate::{Generated, Shape};
 use super::input::Input;
 use crate::trace::Operation;
-use crate::units::{grouped, significant};
+use crate::units::{counted, grouped, significant};
 
 /// Supersteps in a row that are alike.
 #[derive(Debug, Clone, Copy)]
@@ -55,8 +55,10 @@ impl Forecast {
         let levels: u64 = waves.iter().map(|wave| wave.supersteps).sum();
         let last = waves[waves.len() - 1].sending;
         waves.push(Wave { supersteps: 1, computing: (last * degree).min(n), sending: 0.0 });
-        let assumption =
-            format!("{} levels, {manner}, each spread evenly over the processors", grouped(levels));
+        let assumption = format!(
+            "{}, {manner}, each spread evenly over the processors",
+            counted(levels, "level")
+        );
         let search = Self { waves, restless: false, sequential: Vec::new(), assumption };
         Self {
             sequential: vec![(Operation::Edge, n + search.senders() * (1.0 + degree))],

@@ -77,6 +77,8 @@ pub(super) struct Listing {
     /// If given, only the edges with an end marked here are kept.
     wanted: Option<Vec<bool>>,
     tally: Tally,
+    /// How the columns were read, where that was a guess.
+    pub note: Option<String>,
 }
 
 /// Of all the edges in a file, kept or not.
@@ -163,6 +165,18 @@ impl Listing {
     /// How many of the vertices have a name rather than a number.
     pub fn names(&self) -> usize {
         self.names
+    }
+
+    /// The first name of several words that are all vertices too.
+    pub fn name_made_of_names(&self) -> Option<&str> {
+        let known = |word: &str| self.others.contains_key(&Id::Name(word.into()));
+        let suspects = self.others.iter().filter_map(|(id, number)| match id {
+            Id::Name(name) if name.contains(' ') && name.split_whitespace().all(known) => {
+                Some((number, &**name))
+            }
+            _ => None,
+        });
+        suspects.min().map(|(_, name)| name)
     }
 
     /// The ids in ascending order, and the edges between their positions.

@@ -25,6 +25,7 @@ pub(super) struct File {
     rows: Adjacency,
     edges: u64,
     pub weighted: bool,
+    pub note: Option<String>,
 }
 
 impl File {
@@ -51,6 +52,7 @@ impl File {
             listing.restart(own);
             listing = parse(listing)?;
         }
+        let note = listing.note.take();
         let (mut tally, (ids, mut edges)) = (listing.tally(), listing.sorted());
         if settings.undirected {
             let links = edges.iter().filter(|(from, to, _)| from != to);
@@ -59,7 +61,7 @@ impl File {
         }
         edges.retain(|edge| own(edge.0));
         let rows = Adjacency::new(ids.len() as u32, &edges);
-        Ok(Self { rows, ids, edges: tally.edges, weighted: tally.weighted })
+        Ok(Self { rows, ids, edges: tally.edges, weighted: tally.weighted, note })
     }
 }
 

@@ -75,12 +75,16 @@ impl<A: Algorithm> GraphKernel<A> {
             }
             _ => None,
         };
+        let columns = match &self.input {
+            Input::Read(file) => file.note.clone(),
+            Input::Generated(_) => None,
+        };
         let failure = self.settings.fail_at.map(|at| match first.resumed_from {
             Some(0) => format!("A node failed in superstep {at}, before any checkpoint, and the job began again."),
             Some(from) => format!("A node failed in superstep {at}, and all went back to the checkpoint before superstep {from}."),
             None => format!("No node failed: `fail_at` is {at}, but the job ends after {} supersteps.", grouped(first.supersteps)),
         });
-        [self.assumption(), weights, failure].into_iter().flatten().collect()
+        [self.assumption(), columns, weights, failure].into_iter().flatten().collect()
     }
 }
 

@@ -10,9 +10,18 @@ use crate::files::table::Table;
 use crate::files::text::Text;
 
 /// What a header may call the columns, in lower case.
-const FROM: &[&str] = &["from", "source", "src", "fromnodeid", "from_id", "source_id", "start"];
-const TO: &[&str] =
-    &["to", "target", "dst", "dest", "destination", "tonodeid", "to_id", "target_id", "end"];
+#[rustfmt::skip]
+const FROM: &[&str] = &[
+    "from", "source", "src", "fromnodeid", "from_id", "source_id", "start", "from_node", "start_node",
+    "node1", "node_1", "id1", "id_1",
+];
+#[rustfmt::skip]
+const TO: &[&str] = &[
+    "to", "target", "dst", "dest", "destination", "tonodeid", "to_id", "target_id", "end", "to_node",
+    "end_node", "node2", "node_2", "id2", "id_2",
+];
+/// A first column that numbers the edges.
+const INDEX: &[&str] = &["", "id", "edge", "edge_id", "edgeid", "index", "row"];
 const WEIGHT: &[&str] = &["weight", "cost", "distance", "length"];
 /// How far down a header may stand.
 const HEADER_WITHIN: usize = 100;
@@ -110,6 +119,8 @@ fn table(text: Text, names: &[String], listing: &mut Listing) -> Result<()> {
     let table = Table::parse(text, &[&names[0], &names[1]])?;
     let [from, to] = table.columns([&names[0], &names[1]]);
     let weight = names.get(2).and_then(|name| table.column(name));
+    listing.note = (names.get(2).filter(|name| !WEIGHT.contains(&name.as_str())))
+        .map(|name| format!("The column {} was taken for the weights.", quoted(name)));
     table.for_each(|row| {
         let weight = weight.map(|column| row.text(column));
         add_edge(listing, row.text(from), row.text(to), weight).map_err(|e| row.locate(e))
@@ -118,11 +129,15 @@ fn table(text: Text, names: &[String], listing: &mut Listing) -> Result<()> {
 
 /// An edge list without named columns. Only if it is `declared` one may some lines lack a weight.
 fn edges(text: &Text, declared: bool, listing: &mut Listing) -> Result<()> {
-    let (mut title, mut first_edge) = (None, None);
+    let (mut title, mut above, mut first_edge) = (None, String::new(), None);
     for_each(text, |number, line| {
         if first_edge.is_none() && is_title(line) {
             title.get_or_insert_with(|| (number, quoted(line)));
+            line.clone_into(&mut above);
             return Ok(());
+        }
+        if first_edge.is_none() {
+            listing.note = by_position(&above, line)?;
         }
         let (first_number, delimiter, usual) = *first_edge
             .get_or_insert_with(|| (number, delimiter(line), split(line, delimiter(line)).len()));
@@ -147,9 +162,30 @@ fn edges(text: &Text, declared: bool, listing: &mut Listing) -> Result<()> {
     })
 }
 
+/// A note on how three columns with unknown names, on the line `above` the first `edge`, are read.
+fn by_position(above: &str, edge: &str) -> Result<Option<String>> {
+    let [names, cells] = [above, edge].map(|line| split(line, delimiter(line)));
+    let ([first, second, third], 3) = (&names[..], cells.len()) else { return Ok(None) };
+    if INDEX.contains(&first.to_lowercase().as_str()) {
+        return Err(Error::input(format!(
+            "the header {} does not say which columns are the ends",
+            quoted(above)
+        ))
+        .help("name them `from` and `to`, and any weights `weight`"));
+    }
+    let [from, to, weight] = [first, second, third].map(|name| quoted(name));
+    Ok(Some(format!("Edges were read as going from {from} to {to}, with the weight {weight}.")))
+}
+
 /// Whether `line` is words above the edges, rather than an edge with a slip in it.
 fn is_title(line: &str) -> bool {
-    split(line, delimiter(line)).iter().take(2).all(|cell| cell.starts_with(char::is_alphabetic))
+    let cells = split(line, delimiter(line));
+    // pandas leaves its index column without a name.
+    cells
+        .iter()
+        .skip_while(|cell| cell.is_empty())
+        .take(2)
+        .all(|cell| cell.starts_with(char::is_alphabetic))
 }
 
 fn add_edge(listing: &mut Listing, from: &str, to: &str, weight: Option<&str>) -> Result<()> {
@@ -185,6 +221,14 @@ fn adjacency(text: &Text, listing: &mut Listing) -> Result<()> {
         }
         Ok(())
     })?;
+    if let Some(name) = listing.name_made_of_names() {
+        let error = Error::input(format!("{} could be one vertex or several", quoted(name)))
+            .help("separate all the vertices of a line by tabs, or all by blanks");
+        return for_each(
+            text,
+            |_, line| if line.contains(name) { Err(error.clone()) } else { Ok(()) },
+        );
+    }
     // A title or a slip among numbers must not become a vertex.
     let stray = first_name.filter(|_| 2 * listing.names() <= listing.vertices());
     stray.map_or(Ok(()), |(number, line)| {
@@ -251,6 +295,15 @@ mod tests {
     }
 
     #[test]
+    fn a_guess_at_the_columns_is_told() {
+        let note = |text| listed(text, None, Listing::default()).unwrap().note.unwrap_or_default();
+        assert!(note("source,target,year\n1,2,1999").contains("`year` was taken for the weights"));
+        assert!(note("a b c\n1 2 3").contains("from `a` to `b`, with the weight `c`"));
+        assert_eq!(note("from,to,cost\n1,2,3"), "");
+        assert_eq!(read(",node_1,node_2\n0,5,6", None).unwrap(), "5>6:1");
+    }
+
+    #[test]
     fn edges_keep_their_order_whatever_their_ids() {
         let id = |n: i128| if n % 1500 == 7 { -n } else { (n % 900) << (n % 1201 / 1200 * 70) };
         let (text, shown): (String, Vec<String>) = (0..4000)
@@ -306,6 +359,9 @@ mod tests {
             ("%%MatrixMarket matrix\n3 3 1\n1 2 1", None, 1, "Matrix Market"),
             ("1\t2\n2\t3:-1", Some(Format::Adjacency), 2, "negative"),
             ("1\t2\n2\tn/a", Some(Format::Adjacency), 2, "most vertices are numbers"),
+            ("edge,userA,userB\n0,5,6", None, 2, "name them `from` and `to`"),
+            (",a,b\n0,5,6", None, 2, "name them `from` and `to`"),
+            ("c\ta\na\tb c\nb\ta", Some(Format::Adjacency), 2, "`b c` could be one vertex"),
             ("1\t2:x", Some(Format::Adjacency), 1, "`x` is not a number"),
         ] {
             let message = read(text, format).unwrap_err().to_string();

@@ -7,6 +7,7 @@ use crate::results::{Findings, Results, Run, Superstep};
 use crate::units::{Seconds, grouped, significant};
 
 const INTERVAL: &str = "kernel.checkpoint_every";
+const MOST_POINTS: usize = 80;
 
 /// `computing` names the supersteps in which the vertices compute.
 pub(super) fn of(results: &Results, computing: &str) -> Findings {
@@ -52,6 +53,15 @@ fn cost_per_superstep(run: &Run, computing: &str) -> Chart {
         }
         rest = later;
     }
+    // Checkpoints would turn hundreds of points into a solid zigzag.
+    let together = rounds.len().div_ceil(MOST_POINTS).next_power_of_two();
+    let mean = |some: &[(f64, Terms, f64)]| {
+        let share = 1.0 / some.len() as f64;
+        let measured: Terms = some.iter().map(|round| round.1).sum();
+        (some[0].0, measured.times(share), share * some.iter().map(|round| round.2).sum::<f64>())
+    };
+    let rounds: Vec<_> = rounds.chunks(together).map(mean).collect();
+    let means = if together > 1 { "; each point is a mean of several" } else { "" };
     let line = |label: &str, colour, stroke, value: &dyn Fn(&Terms, f64) -> f64| {
         let points = rounds.iter().map(|(at, terms, predicted)| (*at, value(terms, *predicted)));
         Series::new(label, Some(colour), stroke, points)
@@ -66,7 +76,7 @@ fn cost_per_superstep(run: &Run, computing: &str) -> Chart {
     Chart {
         name: "cost-per-superstep".to_owned(),
         title: "Cost per superstep".to_owned(),
-        caption: format!("{}; the dotted terms add up to the measured time", run.place()),
+        caption: format!("{}{means}; the dotted terms add up to the measured time", run.place()),
         x: Axis::new("superstep of the vertices, as run", Scale::Linear, Unit::None),
         y: Axis::new("time", Scale::Linear, Unit::Seconds),
         body: Body::Lines { series, marks: Vec::new() },

@@ -1,9 +1,8 @@
 //! The time per frame in plots: against the deadline, and broken down.
 
 use super::pace::{PARTS, Pace};
-use super::plan::counted;
 use crate::results::chart::{Axis, BarGroup, Body, Chart, Mark, Scale, Series, Stroke, Unit};
-use crate::units::Seconds;
+use crate::units::{Seconds, counted};
 
 /// Beyond so many curves the plot leaves out the predictions.
 const FEW_CURVES: usize = 4;

@@ -6,7 +6,7 @@ use super::check::{self, Receipt};
 use super::extent::Extent;
 use super::frame::FRAME_BYTES;
 use super::input::Input;
-use super::plan::{Account, Plan, counted};
+use super::plan::{Account, Plan};
 use super::schedule::Schedule;
 use super::settings::{Settings, Strategy};
 use super::stages::Conversion;
@@ -18,7 +18,7 @@ use crate::cost::Formula;
 use crate::error::{Error, Result};
 use crate::kernels::{BuiltIn, Context, Kernel};
 use crate::results::{Facts, Findings, Results};
-use crate::units::Bytes;
+use crate::units::{Bytes, counted};
 
 /// Enough for the probe's four processors to fill their buffers a few times.
 const PROBE_FRAMES: u64 = 192;

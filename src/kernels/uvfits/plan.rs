@@ -1,5 +1,6 @@
 //! Which frames make which file: the window, the integrations and the names.
 
+use std::cmp::min_by_key;
 use std::collections::BTreeSet;
 use std::ops::Range;
 use std::path::Path;
@@ -7,11 +8,11 @@ use std::{fmt, fs};
 
 use super::array::Tuning;
 use super::scan::{Index, Located, Skipped};
-use super::stamp::Stamp;
+use super::stamp::{SECOND, Stamp};
 use super::sun::Hour;
 use crate::error::{Error, Result};
 use crate::files;
-use crate::units::grouped;
+use crate::units::{counted, grouped};
 
 /// Which frames to convert, and how many to average. The default makes a file of every frame.
 #[derive(Clone, Debug)]
@@ -54,6 +55,8 @@ pub struct Account {
     pub outside_window: usize,
     /// Good frames at the window's end that are too few for another integration.
     pub left_over: usize,
+    /// Files that average frames from both sides of a pause of over a second.
+    pub interrupted: usize,
     /// Files whose time is also another's, and whose names therefore end in band and polarisation.
     pub renamed: usize,
     /// The damaged or foreign stretches of the raw file, in order.
@@ -84,13 +87,12 @@ impl fmt::Display for Account {
                 counted(self.left_over, "frame")
             )?;
         }
+        if self.interrupted > 0 {
+            let files = counted(self.interrupted, "file");
+            write!(out, "; the frames of {files} lie on both sides of a pause of over a second")?;
+        }
         Ok(())
     }
-}
-
-/// "1 frame", "1,375 frames".
-pub(super) fn counted(count: usize, thing: &str) -> String {
-    format!("{} {thing}{}", grouped(count), if count == 1 { "" } else { "s" })
 }
 
 /// One file to be made.
@@ -139,7 +141,7 @@ impl Plan {
         let integrate = selection.frames_per_file()?;
         let inside = window(index.frames.len(), |at| index.frames[at].header.time, selection)?;
         let frames = &index.frames[inside];
-        let (mut products, mut offsets) = (Vec::new(), Vec::new());
+        let (mut products, mut offsets, mut interrupted) = (Vec::new(), Vec::new(), 0);
         let mut runs: [Vec<&Located>; Tuning::COUNT] = Default::default();
         for frame in frames {
             let tuning = frame.header.tuning;
@@ -153,6 +155,8 @@ impl Plan {
                     frames: selection.integrate,
                     shares_time: false,
                 });
+                let pause = |two: &[&Located]| two[1].header.time.utc() - two[0].header.time.utc();
+                interrupted += usize::from(run.windows(2).any(|two| pause(two) > SECOND));
                 offsets.extend(run.drain(..).map(|frame| frame.offset));
             }
         }
@@ -164,6 +168,7 @@ impl Plan {
             converted: offsets.len(),
             outside_window: index.frames.len() - frames.len(),
             left_over: frames.len() - offsets.len(),
+            interrupted,
             renamed: mark_shared_times(&mut products),
             skipped: index.skipped,
         };
@@ -201,10 +206,18 @@ pub(super) fn window(
     selection: &Selection,
 ) -> Result<Range<usize>> {
     let (first, last) = (time_of(0), time_of(frames - 1));
-    // One frame with a wrong but possible date must not decide which day is meant.
-    let today = time_of((frames - 1) / 2).day();
+    // An observation may pass midnight, but one frame with a wrong date must not add a day.
+    let middle = (frames - 1) / 2;
+    let days =
+        [middle, middle.min(1), middle.max(frames.saturating_sub(2))].map(|at| time_of(at).day());
+    let nearest = |text: &str| -> Result<Stamp> {
+        let [a, b, c] = days.map(|day| Stamp::parse(text, day));
+        let nearer =
+            |a, b| min_by_key(a, b, |time: &Stamp| time.utc().abs_diff(time_of(middle).utc()));
+        Ok(nearer(nearer(a?, b?), c?))
+    };
     let bound = |text: &Option<String>, key| {
-        let time = text.as_deref().map(|text| Stamp::parse(text, today));
+        let time = text.as_deref().map(nearest);
         time.transpose().map_err(|error| error.or_setting(key))
     };
     let (start, end) =
@@ -275,6 +288,21 @@ mod tests {
         let plan = plan(0..16, 1, ["12:50:00.00625", "2015-11-22 12:50:00.015625"]).unwrap();
         assert_eq!(plan.offsets, [2, 3, 4]);
         assert_eq!(plan.account.to_string(), "3 frames into 3 files; 13 frames outside the window");
+    }
+
+    #[test]
+    fn a_time_of_day_is_found_on_either_side_of_midnight() {
+        // Frames come 320 a second from 12:50:00.
+        let midnight = 320 * 60 * (11 * 60 + 10);
+        let frames = || midnight - 8..midnight + 4;
+        assert_eq!(plan(frames(), 1, ["00:00:00", ""]).unwrap().offsets.len(), 4);
+        assert_eq!(plan(frames(), 1, ["23:00:00", "00:00:00"]).unwrap().offsets.len(), 8);
+    }
+
+    #[test]
+    fn an_integration_across_a_pause_is_counted() {
+        let plan = plan([0, 1, 8, 3201].into_iter(), 2, ["", ""]).unwrap();
+        assert_eq!((plan.account.files, plan.account.interrupted), (2, 1));
     }
 
     #[test]

@@ -2,10 +2,9 @@
 
 use super::charts;
 use super::pace::{PARTS, Pace, Resource};
-use super::plan::counted;
 use super::settings::Strategy;
 use crate::results::{Findings, Results};
-use crate::units::{Seconds, percent};
+use crate::units::{Seconds, counted, percent};
 
 /// The curves that get a sentence and a line in the plots.
 const MOST_CURVES: usize = 16;

@@ -24,7 +24,7 @@ use super::metrics;
 use super::plan::Plan;
 use super::problem::Problem;
 use crate::error::{Error, Result};
-use crate::units::{Seconds, grouped};
+use crate::units::{Seconds, counted, grouped};
 
 /// Nodes in a plan that survives a failure: each one's loss is planned for in turn.
 const MOST_SURVIVING_NODES: usize = 128;
@@ -133,9 +133,9 @@ pub(crate) fn plan(problem: &Problem, request: &Request) -> Result<Outcome> {
     let fullest = plan.fullest(problem);
     if let Some(disk) = request.disk.filter(|&disk| disk < fullest) {
         let message = format!(
-            "`{}` found no plan for {} nodes that fits disks of {} B: the least that fits is {} B",
+            "`{}` found no plan for {} that fits disks of {} B: the least that fits is {} B",
             request.planner.name(),
-            problem.nodes(),
+            counted(problem.nodes(), "node"),
             grouped(disk),
             grouped(fullest)
         );

@@ -11,7 +11,7 @@ const STAGES: u64 = 50;
 const FEW_TASKS_PER_COPY: usize = 6;
 
 /// Moves tasks until the loads meet the rule, adding as little storage as it can. Where the rule is
-/// out of reach, no load ends above its share plus the largest task.
+/// out of reach, no node ends later than a greedy plan does.
 pub(super) fn settle(problem: &Problem, owners: Vec<Node>, disk: u64, dice: &mut Dice) -> Plan {
     let rounded = Plan::local(problem, owners);
     let copies: usize = rounded.stored.iter().map(Vec::len).sum();
@@ -55,10 +55,16 @@ pub(super) fn settle_in_place(problem: &Problem, plan: &mut Plan) {
     plan.owners = annealer.tally.owners;
 }
 
-/// Each node's share plus the largest task, which `largest_first` always keeps to.
+/// The loads that end when `largest_first` does, and within each node's share plus the largest task.
 fn relaxed_caps(problem: &Problem) -> Vec<u128> {
-    let largest = problem.largest_task();
-    problem.shares().iter().map(|share| (share * (1.0 + 1e-12)) as u128 + largest).collect()
+    let loads = Tally::new(problem, largest_first(problem)).loads;
+    let nodes = || loads.iter().zip(problem.speeds());
+    let end = nodes().map(|(&load, speed)| load as f64 / speed).fold(0.0, f64::max);
+    let largest = problem.largest_task() as f64;
+    let cap = |((&load, speed), share): ((&u128, &f64), f64)| {
+        load.max((end * speed).min(share + largest) as u128)
+    };
+    nodes().zip(problem.shares()).map(cap).collect()
 }
 
 /// Gives each task, roughly from the largest down, to the node that is furthest below its share.

@@ -198,3 +198,12 @@ proptest! {
         prop_assert_eq!(proved.then(|| plan.storage(&problem)), exhaustive(&problem));
     }
 }
+
+#[test]
+fn a_rule_that_is_just_out_of_reach_leaves_no_node_idle() {
+    let sizes = [vec![1_000_000], vec![20_000; 12]].concat();
+    let problem = Problem::new(sizes, vec![1.0; 13], Cost::Product).unwrap();
+    let plan = planned(&problem, &ask(Planner::Covering));
+    // Twelve pairs of 2e10 and 66 of 4e8: 50 small ones go to the last node, and 2 at most to another.
+    assert!(plan.loads(&problem).into_iter().all(|load| load <= 20_800_000_000));
+}
