@@ -184,3 +184,13 @@ fn a_problem_file_gives_input_and_judges_results() {
     assert_eq!(wrong.status, 1);
     assert_mentions(&wrong.stderr, &["no double on 1"]);
 }
+
+#[test]
+fn no_address_reaches_a_string() {
+    let formatted = run("return string.format('%s %5.1f%%p %s', {}, 2, nil)");
+    assert_eq!(formatted["facts"]["result"], "table   2.0%p nil");
+    assert_mentions(
+        &attempt(&Folder::new(), "return ('%p'):format({})", &[]).stderr,
+        &["cannot use %p"],
+    );
+}

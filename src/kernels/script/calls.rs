@@ -62,6 +62,9 @@ fn whole(value: &Value, what: &str, least: usize, most: usize) -> mlua::Result<u
         Some(number) if number.fract() == 0.0 && (least as f64..=most as f64).contains(&number) => {
             Ok(number as usize)
         }
+        _ if value.is_string() => {
+            refuse(format!("{what} cannot be a string; give a number, or convert it with tonumber"))
+        }
         _ => refuse(format!(
             "{what} cannot be {}; give a whole number from {least} to {most}",
             shown(value)

@@ -3,6 +3,7 @@
 local sorted_keys = ...
 local error, getmetatable, rawget, type = error, getmetatable, rawget, type
 local plain_setmetatable, plain_tostring, plain_randomseed = setmetatable, tostring, math.randomseed
+local plain_format, pack, unpack = string.format, table.pack, table.unpack
 local private = { yield = coroutine.yield, randomseed = plain_randomseed }
 
 -- `pcall` would catch the error that stops an endless loop, and a yield would pass for a sync.
@@ -81,6 +82,17 @@ function tostring(value)
   local kind, meta = type(value), getmetatable(value)
   if kind == "function" or kind == "table" and not (meta and meta.__tostring) then return kind end
   return plain_tostring(value)
+end
+
+-- %p, and %s of a table, would print an address.
+function string.format(form, ...)
+  if form:gsub("%%%%", ""):find("%%[-%d]*p") then error("scripts cannot use %p") end
+  local values = pack(...)
+  for i = 1, values.n do
+    local kind = type(values[i])
+    if kind == "table" or kind == "function" then values[i] = tostring(values[i]) end
+  end
+  return plain_format(form, unpack(values, 1, values.n))
 end
 
 function math.randomseed(seed, stream)

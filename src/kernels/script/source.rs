@@ -145,6 +145,9 @@ fn with_remedy(message: &str) -> Error {
         (Some(name), _) if WITHHELD.contains(&name) => error.help(format!(
             "scripts have no `{name}`: they reach nothing outside the run, and repeat exactly"
         )),
+        _ if message.contains("table value (for iterator") => {
+            error.help("to go through a list, write: for _, item in ipairs(list) do")
+        }
         (Some(name @ ("pid" | "nprocs")), _) => {
             error.help(format!("`{name}` is a number: write it without parentheses"))
         }

@@ -17,8 +17,12 @@ const LARGEST_ZIP: u64 = 200_000_000;
 /// How far below a given folder submissions are looked for.
 const DEEPEST: usize = 4;
 
-fn is_zip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("zip"))
+/// Only zips are opened, but work in another archive must not pass for missing.
+fn is_archive(path: &Path) -> bool {
+    let ending = path.extension().unwrap_or_default();
+    ["zip", "tar", "gz", "tgz", "xz", "bz2", "7z", "rar"]
+        .iter()
+        .any(|it| ending.eq_ignore_ascii_case(it))
 }
 
 /// What systems add to folders and zips on their own.
@@ -27,11 +31,13 @@ fn is_litter(path: &Path) -> bool {
         || path.file_name().is_some_and(|name| name.to_string_lossy().starts_with('.'))
 }
 
-/// The folders and zips in `folder`, in order. Links are not followed.
+/// The folders and archives in `folder`, in order. Links are not followed.
 fn children(folder: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let fitting = entries.filter(|entry| {
-        entry.file_type().is_ok_and(|kind| kind.is_dir() || kind.is_file() && is_zip(&entry.path()))
+        entry
+            .file_type()
+            .is_ok_and(|kind| kind.is_dir() || kind.is_file() && is_archive(&entry.path()))
     });
     let mut paths: Vec<_> = fitting.map(|entry| entry.path()).filter(|it| !is_litter(it)).collect();
     paths.sort();

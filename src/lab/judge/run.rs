@@ -113,11 +113,24 @@ pub(crate) fn measure(edition: &Edition<'_>, work: &Work, sets: &[String]) -> Re
         return Err(Error::input(format!("{} has no hidden machine", edition.lab.name))
             .help("run its scenarios with `superstep simulate`"));
     };
-    let workspace = edition.workspace()?;
+    let (workspace, mut scripts) = (edition.workspace()?, String::new());
     for (name, _) in
         edition.lab.part(START).filter(|(name, _)| measure.files.iter().any(|it| it == name))
     {
-        files::write_whole(&workspace.path().join(name), work.read(name)?.as_bytes())?;
+        let script = work.read(name)?;
+        files::write_whole(&workspace.path().join(name), script.as_bytes())?;
+        scripts += &script;
+    }
+    let used = |name: &&str| {
+        let ends = |rest: &str| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_');
+        ['.', '"', '\'']
+            .iter()
+            .any(|mark| scripts.split(&format!("{mark}{name}")).skip(1).any(ends))
+    };
+    let mut names = sets.iter().filter_map(|set| Some(set.split_once('=')?.0.trim()));
+    if let Some(name) = names.find(|name| !scripts.is_empty() && !used(name)) {
+        return Err(Error::input(format!("your script never reads `parameters.{name}`"))
+            .help("check the spelling against the script"));
     }
     let sets: Vec<String> = sets.iter().map(|set| format!("{PARAMETERS}{set}")).collect();
     figures::simulate(&workspace.path().join(&measure.scenario), &sets, edition.kinds, true)
