@@ -242,3 +242,46 @@ fn a_launcher_does_not_start_copies_of_a_simulation() {
     assert_eq!(outcome.status, 2);
     assert_mentions(&outcome.stderr, &["4 copies"]);
 }
+
+#[test]
+fn a_count_with_a_point_before_its_thousands_is_refused() {
+    let folder = Folder::new();
+    let message = folder.refusal(&SMALL.replace("1000", "1.000"));
+    assert_mentions(&message, &["s.toml:5", "thousands separator"]);
+    let results =
+        folder.simulate(&format!("{SMALL}[cluster]\nspeed = 2.000"), &["kernel.keys=4e3"]);
+    assert_eq!(runs(&results)[0]["facts"]["keys"], 4000);
+}
+
+#[test]
+fn setting_g_ends_a_sweep_of_the_bandwidth() {
+    let swept = format!("{SMALL}[sweep]\n'cluster.bandwidth' = ['1 Gbps', '10 Gbps']");
+    let [with, without] =
+        [&swept, SMALL].map(|text| Folder::new().simulate(text, &["cluster.g=800 ns/B"]));
+    assert_eq!(runs(&with), runs(&without));
+}
+
+#[test]
+fn what_has_no_effect_or_is_left_from_before_gets_a_warning() {
+    let folder = Folder::new();
+    folder.write("s.toml", SMALL);
+    let warnings = |set| folder.run(&["simulate", "s.toml", "--set", set]).stderr;
+    for _ in 0..2 {
+        assert!(!warnings("kernel.save=true").contains("warning"));
+    }
+    assert_mentions(
+        &warnings("cluster.uplink=1 Mbps"),
+        &["one rack", "1 file from before this run"],
+    );
+    assert!(folder.path("reports/s/output/sorted.txt").exists());
+}
+
+#[test]
+fn a_superstep_column_under_another_name_is_not_passed_over() {
+    let folder = Folder::new();
+    for name in ["supersteps", "Super step", "round", "superstpe"] {
+        folder.write("m.csv", format!("from,to,bytes,{name}\n0,1,10,0\n0,1,10,1\n"));
+        let message = folder.refusal("[kernel]\nname = 'exchange'\nmatrix = 'm.csv'");
+        assert_mentions(&message, &["m.csv:1", "name it `superstep`"]);
+    }
+}

@@ -278,3 +278,14 @@ fn the_formulas_foresee_every_superstep_with_its_work_and_its_h() {
         }
     }
 }
+
+#[test]
+fn a_disk_that_one_processor_needs_too_is_not_blamed_for_the_loss() {
+    let scenario = "processors = 8\nclock = 'counted'\n[kernel]\nname = 'uvfits'\nframes = 32\nstrategy = 'master'\n\
+                    [cluster]\ndisk_write = '20 MB/s'";
+    let verdict = Folder::new().simulate(scenario, &[])["verdict"].to_string();
+    assert_mentions(
+        &verdict,
+        &["dominant term is disks", "one processor wins", "goes to communication"],
+    );
+}

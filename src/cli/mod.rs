@@ -8,6 +8,7 @@ mod launch;
 mod new;
 mod plan;
 mod predict;
+mod product;
 mod run;
 mod scenario_args;
 mod simulate;

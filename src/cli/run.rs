@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::product::Product;
 use super::scenario_args::ScenarioArgs;
 use super::terminal;
 use crate::error::Result;
@@ -23,8 +24,9 @@ pub(super) struct Args {
 pub(super) fn run(Args { common }: Args, kinds: &[Kind]) -> Result<()> {
     let scenario = common.read(kinds)?;
     let out = common.out(&scenario)?;
-    let results = experiment::run_on_threads(&scenario, common.threads(), &out.join("output"))?;
-    present(&common, &scenario, &out, &results)
+    let product = Product::within(&out);
+    let results = experiment::run_on_threads(&scenario, common.threads(), &product.folder)?;
+    present(&common, &scenario, &out, &product, &results)
 }
 
 #[cfg(feature = "mpi")]
@@ -35,14 +37,16 @@ pub(super) fn run_on_mpi(
 ) -> Result<()> {
     let scenario = world.agree(common.read(kinds))?;
     let out = world.agree(common.out(&scenario))?;
-    let results = experiment::run_on_mpi(&scenario, world, &out.join("output"))?;
-    results.map_or(Ok(()), |results| present(&common, &scenario, &out, &results))
+    let product = Product::within(&out);
+    let results = experiment::run_on_mpi(&scenario, world, &product.folder)?;
+    results.map_or(Ok(()), |results| present(&common, &scenario, &out, &product, &results))
 }
 
 fn present(
     common: &ScenarioArgs,
     scenario: &Scenario,
     out: &Path,
+    product: &Product,
     results: &RealResults,
 ) -> Result<()> {
     let files = [("real.json".to_owned(), report::json(results))];
@@ -53,8 +57,7 @@ fn present(
         terminal::print(report::table::real(results))
     }?;
 
-    let saved =
-        if scenario.points[0].save && out.join("output").is_dir() { ", output/" } else { "" };
+    let saved = product.close(scenario);
     let next = format!(
         "superstep simulate {} --real {}",
         common.repeated(),

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use super::product::Product;
 use super::scenario_args::ScenarioArgs;
 use super::terminal::{self, Progress};
 use crate::error::Result;
@@ -29,7 +30,7 @@ pub(super) fn run(Args { common, real, open }: Args, kinds: &[Kind]) -> Result<(
     let mut scenario = common.read(kinds)?;
     let overlay = Overlay::read(&real, &mut scenario)?;
     let out = common.out(&scenario)?;
-    let product = out.join("output");
+    let product = Product::within(&out);
     let mut results = {
         let bar = Progress::new();
         let progress = |done, total, next: &str| bar.show(done, total, next);
@@ -37,7 +38,7 @@ pub(super) fn run(Args { common, real, open }: Args, kinds: &[Kind]) -> Result<(
             &scenario,
             Options {
                 threads: common.threads(),
-                output: Some(&product),
+                output: Some(&product.folder),
                 progress: Some(&progress),
             },
         )?
@@ -45,6 +46,9 @@ pub(super) fn run(Args { common, real, open }: Args, kinds: &[Kind]) -> Result<(
     overlay.apply(&mut results);
     results.remarks.iter().for_each(terminal::tell);
     results.warnings.iter().for_each(|warning| terminal::tell(format_args!("warning: {warning}")));
+    if results.title.chars().any(report::plot::is_ideograph) {
+        terminal::tell("warning: the PNG plots' font lacks letters of the title; use the SVG ones");
+    }
 
     let files = report::simulation(&results)?;
     report::folder::replace(&out, "simulate", &files)?;
@@ -62,7 +66,7 @@ pub(super) fn run(Args { common, real, open }: Args, kinds: &[Kind]) -> Result<(
         ));
     }
 
-    let saved = if scenario.points[0].save && product.is_dir() { ", output/" } else { "" };
+    let saved = product.close(&scenario);
     let next = format!(
         "open report.html (--open does), or ask what if: superstep simulate {} --set cluster.speed=2",
         common.repeated()

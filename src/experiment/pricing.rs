@@ -25,6 +25,7 @@ pub(super) struct Pricing<'a> {
     point: &'a Point,
     costs: OperationCosts,
     baseline: Estimate,
+    baseline_work: f64,
     predicted_baseline: f64,
     predicted_baseline_work: f64,
 }
@@ -43,8 +44,9 @@ impl<'a> Pricing<'a> {
         let placement = steady.place(1)?;
         let (measured, timings) = simulate(point, &placement, &baseline.traces, None)?;
         let formulas = cost::predict(&baseline.formulas, &placement, &costs)?;
+        let baseline_work = timings.iter().map(|timing| timing.work).sum();
         let (predicted_baseline, predicted_baseline_work) = if formulas.is_empty() {
-            (measured.mean, timings.iter().map(|timing| timing.work).sum())
+            (measured.mean, baseline_work)
         } else {
             let terms = Prediction::sum(&formulas, Machine::default());
             (terms.total(), terms.w_s)
@@ -54,6 +56,7 @@ impl<'a> Pricing<'a> {
             point,
             costs,
             baseline: measured,
+            baseline_work,
             predicted_baseline,
             predicted_baseline_work,
         })
@@ -99,6 +102,7 @@ impl<'a> Pricing<'a> {
             verdict: Vec::new(),
             supersteps,
             predicted_baseline_w_s: self.predicted_baseline_work,
+            measured_baseline_w_s: self.baseline_work,
             point: self.index,
             cluster: self.point.cluster.clone(),
             formulas,

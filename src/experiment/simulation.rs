@@ -155,7 +155,7 @@ fn assemble(
         scenario: scenario.resolved(&processors),
         verdict: Vec::new(),
         notes: Vec::new(),
-        warnings: Vec::from_iter(too_short_to_time(points, &runs)),
+        warnings: too_short_to_time(points, &runs).into_iter().chain(idle_uplink(points)).collect(),
         remarks: findings.iter().flat_map(|found| found.remarks.clone()).collect(),
         runs,
         real: Vec::new(),
@@ -179,6 +179,13 @@ fn distinct<T, K: std::hash::Hash + Eq>(
 ) -> Vec<T> {
     let mut seen = std::collections::HashSet::new();
     items.filter(|item| seen.insert(key(item))).collect()
+}
+
+fn idle_uplink(points: &[Point]) -> Option<String> {
+    let idle =
+        |point: &Point| point.cluster.racks == 1 && point.settings.cluster.contains_key("uplink");
+    let warning = "`uplink` has no effect in a cluster of one rack; set `racks` too";
+    points.iter().all(idle).then(|| warning.to_owned())
 }
 
 fn too_short_to_time(points: &[Point], runs: &[Run]) -> Option<String> {

@@ -1,5 +1,6 @@
 //! Says in plain words what dominates a run, and why measured and predicted differ.
 
+use crate::cost::Terms;
 use crate::results::{Results, Run, by_name};
 use crate::units::{Seconds, percent, significant};
 
@@ -58,25 +59,30 @@ pub(super) fn of_results(results: &Results) -> Vec<String> {
     let mut sentence =
         format!("The best speedup is {}, at {}", significant(best.measured_speedup), best.place());
     if worst.measured_speedup < 1.0 {
-        let saved = worst.measured_baseline_s - worst.measured.w_s;
-        let (term, seconds) = crate::cost::Terms { w_s: 0.0, ..worst.measured }.dominant();
-        sentence += &format!("; at {} one processor wins, since ", worst.place());
-        sentence += &match saved > 0.0 {
-            true => format!(
-                "sharing the work saves {} but {} goes to {term}",
-                Seconds(saved),
-                Seconds(seconds)
-            ),
-            false if seconds > -saved => {
-                format!("sharing the work saves nothing and {} goes to {term}", Seconds(seconds))
-            }
-            false => format!(
-                "the work itself grows from {} to {}",
-                Seconds(worst.measured_baseline_s),
-                Seconds(worst.measured.w_s)
-            ),
-        };
+        sentence += &format!("; at {} one processor wins, since {}", worst.place(), loss(worst));
     }
     sentences.push(sentence + ".");
     sentences
+}
+
+/// Why `run` is slower than the baseline, which has work and perhaps a disk's time of its own.
+fn loss(run: &Run) -> String {
+    let more_disk = run.measured.disk_s - (run.measured_baseline_s - run.measured_baseline_w_s);
+    let saved = run.measured_baseline_w_s - run.measured.w_s - more_disk.min(0.0);
+    let added = Terms { w_s: 0.0, disk_s: more_disk.max(0.0), ..run.measured };
+    let (term, seconds) = added.dominant();
+    let (gain, cost) = (Seconds(saved), Seconds(seconds));
+    if saved > seconds {
+        format!(
+            "sharing the work saves {gain} but adds {}, of which {cost} goes to {term}",
+            Seconds(added.total())
+        )
+    } else if saved > 0.0 {
+        format!("sharing the work saves {gain} but {cost} goes to {term}")
+    } else if seconds > -saved {
+        format!("sharing the work saves nothing and {cost} goes to {term}")
+    } else {
+        let (before, after) = (Seconds(run.measured_baseline_w_s), Seconds(run.measured.w_s));
+        format!("the work itself grows from {before} to {after}")
+    }
 }

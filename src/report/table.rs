@@ -58,12 +58,7 @@ pub(crate) fn simulation(results: &Results) -> String {
         );
         row
     };
-    let baseline = match first.has_speedup() {
-        true => {
-            format!(", {} baseline of {}", results.baseline, Seconds(first.measured_baseline_s))
-        }
-        false => String::new(),
-    };
+    let baseline = baseline(results);
     let mut text = format!(
         "{}\n{}, {} clock{baseline}, {}\n\n",
         printable(&results.title),
@@ -81,6 +76,26 @@ pub(crate) fn simulation(results: &Results) -> String {
         );
     }
     text + &notes(&results.notes)
+}
+
+/// The time that speedups are against; the predicted one too, where it is far from the measured.
+fn baseline(results: &Results) -> String {
+    let span = |time: fn(&Run) -> f64| {
+        let times = || results.runs.iter().map(time);
+        let [least, most] = [times().fold(f64::INFINITY, f64::min), times().fold(0.0, f64::max)]
+            .map(|seconds| Seconds(seconds).to_string());
+        if least == most { least } else { format!("{least} to {most}") }
+    };
+    if !results.runs[0].has_speedup() {
+        return String::new();
+    }
+    let mut text =
+        format!(", {} baseline of {}", results.baseline, span(|run| run.measured_baseline_s));
+    let far = |run: &Run| (run.predicted_baseline_s / run.measured_baseline_s - 1.0).abs() > 0.2;
+    if results.runs.iter().any(far) {
+        text += &format!(" (predicted {})", span(|run| run.predicted_baseline_s));
+    }
+    text
 }
 
 fn verification(verified: bool) -> &'static str {
@@ -117,7 +132,12 @@ fn real_points(results: &Results) -> String {
                     .map_or_else(blank, |(run, real)| signed_percent(run.measured_s - real, real)),
             ]
         });
-        text += &format!("\n{}\n{}", printable(&curve.label), grid(header.to_vec(), rows, 0));
+        let beside = results.runs.iter().find(|run| run.point == curve.point.unwrap_or(0));
+        let title = match beside.filter(|run| !run.sweep.is_empty()) {
+            Some(run) => format!("{}, beside {}", curve.label, run.label_without(None)),
+            None => curve.label.clone(),
+        };
+        text += &format!("\n{}\n{}", printable(&title), grid(header.to_vec(), rows, 0));
     }
     let steps =
         results.runs.iter().flat_map(|run| run.supersteps.iter().map(move |step| (run, step)));

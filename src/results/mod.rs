@@ -82,6 +82,9 @@ pub(crate) struct Run {
     /// The part of the predicted baseline that is work, and so follows the processors' speed.
     #[serde(skip)]
     pub predicted_baseline_w_s: f64,
+    /// The part of the measured baseline that is work. The rest is the disk's.
+    #[serde(skip)]
+    pub measured_baseline_w_s: f64,
     /// The index of the sweep point.
     #[serde(skip)]
     pub point: usize,

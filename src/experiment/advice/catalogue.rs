@@ -162,9 +162,14 @@ impl<'a> Catalogue<'a> {
         let (grows, shared) =
             (scalable && 2 * processors <= limits::PROCESSORS, cluster.cores_per_node > 1);
         let backbone = Vec::from_iter(cluster.backbone.map(|rate| ("backbone", twice(rate))));
+        let nodes_for = |processors: usize| processors.div_ceil(cluster.cores_per_node);
+        let more = match nodes_for(2 * processors) == 2 * nodes_for(processors) {
+            true => "twice the nodes",
+            false => "twice the processors",
+        };
         for (label, applies, factor, changes) in [
             ("", true, 1, Vec::new()),
-            ("twice the nodes", grows, 2, Vec::new()),
+            (more, grows, 2, Vec::new()),
             ("twice the cores", grows, 2, cores),
             ("twice the CPU speed", true, 1, vec![("speed", (2.0 * cluster.speed).into())]),
             ("twice the link speed", true, 1, vec![("bandwidth", twice(cluster.bandwidth))]),

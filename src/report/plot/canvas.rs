@@ -40,9 +40,14 @@ fn font(size: u32) -> FontDesc<'static> {
     ("sans-serif", size).into_font()
 }
 
+/// Whether `letter` is Chinese, Japanese or beyond, which the embedded font lacks.
+pub(crate) fn is_ideograph(letter: char) -> bool {
+    letter >= '\u{2e80}'
+}
+
 pub(super) fn width(text: &str, size: u32) -> i32 {
-    // The embedded font has no Chinese glyphs, but a viewer of the SVG draws them a full em wide.
-    let wide = text.chars().filter(|&c| c >= '\u{2e80}').count() as u32 * size / 3;
+    // A viewer of the SVG draws these a full em wide.
+    let wide = text.chars().filter(|&c| is_ideograph(c)).count() as u32 * size / 3;
     font(size).box_size(text).map_or(0, |(width, _)| (width + wide) as i32)
 }
 

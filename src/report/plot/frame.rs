@@ -21,6 +21,8 @@ pub(super) struct Entry {
     pub label: String,
     pub colour: RGBColor,
     pub stroke: Option<Stroke>,
+    /// Whether its points have markers.
+    pub marked: bool,
 }
 
 /// The part of the canvas that holds the data.
@@ -170,7 +172,7 @@ fn draw_legend(canvas: &Canvas<'_, impl DrawingBackend>, entries: &[Entry]) -> R
         entries.iter().partition(|entry| entry.colour == GREY);
     let shown = coloured.len().min(MOST_ENTRIES);
     let chosen = (0..shown).map(|at| coloured[at * (coloured.len() - 1) / (shown - 1).max(1)]);
-    for Entry { label, colour, stroke } in chosen.chain(keys) {
+    for Entry { label, colour, stroke, marked } in chosen.chain(keys) {
         let label = fitted(label, TEXT, if shown > 8 { 620 } else { 1300 });
         let sample = if stroke.is_some() { SAMPLE } else { 30 };
         let needed = sample + 12 + width(&label, TEXT);
@@ -180,7 +182,7 @@ fn draw_legend(canvas: &Canvas<'_, impl DrawingBackend>, entries: &[Entry]) -> R
         match *stroke {
             Some(stroke) => {
                 canvas.stroke(&[(x, y), (x + sample, y)], stroke, *colour)?;
-                if stroke != Stroke::Predicted {
+                if *marked {
                     canvas.marker((x + sample / 2, y), stroke, *colour)?;
                 }
             }
@@ -198,6 +200,7 @@ pub(super) fn patches(labels: &[String]) -> Vec<Entry> {
         label: label.clone(),
         colour: super::canvas::colour(index, labels.len()),
         stroke: None,
+        marked: false,
     };
     labels.iter().enumerate().map(entry).collect()
 }

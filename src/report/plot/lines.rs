@@ -21,6 +21,7 @@ pub(super) fn draw(
 ) -> Result<()> {
     let colours = series.iter().filter_map(|series| series.colour).max().map_or(0, |last| last + 1);
     let colour_of = |series: &Series| series.colour.map_or(GREY, |index| colour(index, colours));
+    let lone_points = !chart.x.names.is_empty() || series.iter().all(|one| one.points.len() < 2);
     let legend: Vec<Entry> = series
         .iter()
         .filter(|series| !series.label.is_empty())
@@ -28,6 +29,7 @@ pub(super) fn draw(
             label: series.label.clone(),
             colour: colour_of(series),
             stroke: Some(series.stroke),
+            marked: lone_points || series.stroke != Stroke::Predicted,
         })
         .collect();
     let points = || series.iter().flat_map(|series| &series.points);

@@ -16,6 +16,7 @@ use plotters::prelude::{
 use crate::error::{Error, Result};
 use crate::results::chart::{Body, Chart};
 use canvas::Canvas;
+pub(crate) use canvas::is_ideograph;
 
 const SIZE: (u32, u32) = (1600, 1000);
 
