@@ -21,7 +21,7 @@ CONVERTER = "strategy = 'master'\nsave = true"
 KERNELS = {
     "psrs": ("keys = 16_000_000\ngather = true", "keys = 2_000_000\ngather = true"),
     "uvfits": (f"frames = 735\n{CONVERTER}", f"frames = 64\n{CONVERTER}"),
-    "atac": ("files = 24\nlength = 20_000", "files = 100\nlength = 5_000"),
+    "atac": ("files = 60\nlength = 20_000", "files = 100\nlength = 5_000"),
 }
 
 

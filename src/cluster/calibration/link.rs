@@ -11,7 +11,8 @@ use crate::units::Bytes;
 /// `osu_bw` against `osu_latency` gives 13% on InfiniBand, 14% on RoCE and 20% on Gigabit Ethernet.
 const OVERHEAD_SHARE: f64 = 0.15;
 /// Middling messages that beat the sustained rate by more than this rode on a burst allowance.
-const BURST: f64 = 2.0;
+/// That refills while the answer travels, so a ping-pong sees twice the rate. Caches give up to 1.5.
+const BURST: f64 = 1.7;
 /// A time that grows by less than this share only bounds the rate from below.
 const NOISE: f64 = 0.05;
 

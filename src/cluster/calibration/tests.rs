@@ -85,9 +85,11 @@ fn gigabit_stays_until_the_times_rule_it_out() {
 
 #[test]
 fn a_burst_allowance_is_not_taken_for_the_link_s_rate() {
-    let shaped = |bytes: f64| 10e-6 + (bytes / 5e9).max((bytes - 65_536.0) / 100e6);
-    let Calibration { cluster, .. } = model([ping_pong(23, shaped)]);
-    assert!((cluster.bandwidth.0 / 100e6 - 1.0).abs() < 0.01, "{}", cluster.bandwidth);
+    for in_burst in [5e9, 200e6] {
+        let shaped = |bytes: f64| 10e-6 + (bytes / in_burst).max((bytes - 65_536.0) / 100e6);
+        let Calibration { cluster, .. } = model([ping_pong(23, shaped)]);
+        assert!((cluster.bandwidth.0 / 100e6 - 1.0).abs() < 0.01, "{}", cluster.bandwidth);
+    }
 }
 
 #[test]
