@@ -139,15 +139,20 @@ fn lab_3_inner_product() {
 
 #[test]
 fn lab_4_broadcast() {
+    const IN_TAGS: &str = "broadcast.lua: for _, v in ipairs(input or {}) do for to = 0, nprocs - 1 do send(to, {}, v) end end \
+        sync() local list = {} for i, m in ipairs(messages()) do list[i] = m.tag end return list";
     prove(
         "4-broadcast",
-        &[&[
-            ("one-phase", "p*n*g + L", "reach itself"),
-            ("broadcast", "broadcast.lua: return {1, 2, 3}", "returns 3 numbers"),
-            ("two-phase", "2*n*g*(p-1)/p + L", "Each phase ends in a barrier"),
-            ("crossover", "${8 * L * p / ((p - 1) * (p - 2) * g)} B", "A byte has 8 bits"),
-            ("fastest", "Tree", "How many supersteps"),
-        ]],
+        &[
+            &[
+                ("one-phase", "p*n*g + L", "reach itself"),
+                ("broadcast", "broadcast.lua: return {1, 2, 3}", "returns 3 numbers"),
+                ("two-phase", "2*n*g*(p-1)/p + L", "Each phase ends in a barrier"),
+                ("crossover", "${8 * L * p / ((p - 1) * (p - 2) * g)} B", "A byte has 8 bits"),
+                ("fastest", "Tree", "How many supersteps"),
+            ],
+            &[("broadcast", IN_TAGS, "Tags are free")],
+        ],
     );
 }
 
@@ -249,6 +254,8 @@ fn the_mystery_machine_yields_to_experiment() {
         let row = table.lines().find(|line| line.ends_with("µs")).unwrap();
         row.split_whitespace().rev().nth(1).unwrap().parse::<f64>().unwrap()
     };
+    let mistyped = folder.run(&["lab", "measure", "w", "--set", "word=1"]);
+    assert_mentions(&mistyped.stderr, &["never reads `parameters.word`"]);
     let barrier = microseconds("words=0") / 10.0;
     let probe =
         folder.read("w/probe.lua").replace("  sync()", "  send((pid + 1) % nprocs, list) sync()");
@@ -381,6 +388,7 @@ fn a_bad_submission_stops_nobody_else() {
     folder
         .write("class/bomb.zip", bomb)
         .write("class/torn.zip", "PK")
+        .write("class/tarred.tar.gz", "")
         .write("class/empty/notes.doc", "");
     let limits = ["--time-limit", "3 s", "--memory-limit", "80 MB"];
     let table = folder.ok(&[&["lab", "grade", "class", "--lab", "private"], &limits[..]].concat());
@@ -398,7 +406,7 @@ fn a_bad_submission_stops_nobody_else() {
     }
     assert_mentions(
         &table,
-        &["outside its folder", "holds over 200 MB", "sound zip", "no answers.txt"],
+        &["outside its folder", "holds over 200 MB", "sound zip", "no answers.txt", "tarred"],
     );
     assert!(!folder.path("escaped.txt").exists());
 }
