@@ -10,13 +10,13 @@ use super::{Args, operation_costs, write_model};
 use crate::cluster::calibration::{Finding, NodeRates, Point, Reading, Shape};
 use crate::engine::mpi::World;
 use crate::error::{Error, Result};
-use crate::files::unwritable;
+use crate::files::{unwritable, write_whole};
 use crate::kernels::Kind;
 use crate::statistics::median;
 use crate::units::{Rate, Seconds};
 
 const BLOCK: usize = 1 << 20;
-const BLOCKS: usize = 128;
+const BLOCKS: usize = 64;
 const PASSES: usize = 5;
 const SMALL_FILES: u32 = 200;
 
@@ -78,23 +78,23 @@ fn first_node(kinds: &[Kind], folder: &Path) -> Result<Reading> {
     };
     let attempt = || {
         let scratch = tempfile::Builder::new().prefix(".superstep-").tempdir_in(folder)?;
-        let (large, mut block) = (scratch.path().join("large"), vec![1; BLOCK]);
-        let mut passes = Vec::new();
-        // The first pass also pays for memory that the system's cache has never touched.
-        for _ in 0..PASSES {
+        let (mut block, mut passes) = (vec![1; BLOCK], Vec::new());
+        // The files stay, as a job's do: one that reuses the cache of a removed file is far faster.
+        for pass in 0..PASSES {
+            let large = scratch.path().join(format!("large-{pass}"));
             let mut file = File::create(&large)?;
             let writing = timed(&mut || (0..BLOCKS).try_for_each(|_| file.write_all(&block)))?;
             let mut file = File::open(&large)?;
             let reading = timed(&mut || (0..BLOCKS).try_for_each(|_| file.read_exact(&mut block)))?;
             passes.push([reading, writing]);
-            std::fs::remove_file(&large)?;
         }
         let rate = |side: usize| {
             median(passes.iter().map(|pass| (BLOCK * BLOCKS) as f64 / pass[side])).map(Rate)
         };
         let creating = timed(&mut || {
             (0..SMALL_FILES)
-                .try_for_each(|name| std::fs::write(scratch.path().join(name.to_string()), [1]))
+                .try_for_each(|name| write_whole(&scratch.path().join(name.to_string()), &[1]))
+                .map_err(|error| io::Error::other(error.message().to_owned()))
         })?;
         Ok(NodeRates {
             disk_read: rate(0),
