@@ -15,25 +15,21 @@ const HANDOVERS: usize = 3;
 /// Flows within this share of their end count as ended; it only absorbs rounding.
 const ROUNDING: f64 = 1e-9;
 
-/// The links that a flow crosses.
+/// The links that a flow crosses. It is kept small because memory traffic bounds the solver's speed.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Route {
-    links: [u32; 5],
-    length: u8,
-}
+pub(super) struct Route([u32; 5]);
 
 impl Route {
+    const END: u32 = u32::MAX;
+
     pub fn new(links: impl IntoIterator<Item = usize>) -> Self {
-        let mut route = Self { links: [0; 5], length: 0 };
-        for link in links {
-            route.links[usize::from(route.length)] = link as u32;
-            route.length += 1;
-        }
-        route
+        let mut route = [Self::END; 5];
+        links.into_iter().enumerate().for_each(|(hop, link)| route[hop] = link as u32);
+        Self(route)
     }
 
     pub fn links(&self) -> impl Iterator<Item = usize> {
-        self.links[..usize::from(self.length)].iter().map(|&link| link as usize)
+        self.0.iter().take_while(|&&link| link != Self::END).map(|&link| link as usize)
     }
 }
 
@@ -76,9 +72,7 @@ pub(super) fn finish_times(
     };
     let mut now = 0.0;
     while !solver.flows.is_empty() {
-        solver.share_fairly();
-        let first_end =
-            solver.flows.iter().map(|flow| flow.left / flow.rate).fold(f64::INFINITY, f64::min);
+        let first_end = solver.share_fairly();
         let span = if stride > first_end {
             stride.min(solver.busiest_link()).max(first_end)
         } else {
@@ -135,7 +129,8 @@ impl Solver {
     }
 
     /// Progressive filling: the link with the smallest fair share fixes the rates of its flows.
-    fn share_fairly(&mut self) {
+    /// Returns how soon the first flow ends at those rates.
+    fn share_fairly(&mut self) -> f64 {
         let (starts, members) = self.flows_by_link();
         let (mut free, mut unfixed) = (self.capacity.clone(), self.users.clone());
         // Positive floats order as their bits do.
@@ -144,7 +139,9 @@ impl Solver {
         let mut heap: BinaryHeap<_> =
             used.map(|link| entry(link, free[link] / f64::from(unfixed[link]))).collect();
         let mut waiting = self.flows.len();
-        self.flows.iter_mut().for_each(|flow| flow.rate = 0.0);
+        // Apart from the flows, so that it stays in the cache.
+        let mut fixed = vec![false; waiting];
+        let mut first_end = f64::INFINITY;
         while let Some(Reverse((bits, link))) = heap.pop().filter(|_| waiting > 0) {
             let (queued, link) = (f64::from_bits(bits), link as usize);
             if unfixed[link] == 0 {
@@ -157,9 +154,10 @@ impl Solver {
                 continue;
             }
             for &member in &members[starts[link] as usize..starts[link + 1] as usize] {
-                let flow = &mut self.flows[member as usize];
-                if flow.rate == 0.0 {
+                if !std::mem::replace(&mut fixed[member as usize], true) {
+                    let flow = &mut self.flows[member as usize];
                     flow.rate = queued;
+                    first_end = first_end.min(flow.left / queued);
                     waiting -= 1;
                     for crossed in flow.route.links() {
                         free[crossed] -= queued;
@@ -168,6 +166,7 @@ impl Solver {
                 }
             }
         }
+        first_end
     }
 
     /// Each link's flows, as ranges of one list.
@@ -221,6 +220,7 @@ impl Solver {
 }
 
 /// Moves up to `bytes` of a flow. Returns whether any of it is left.
+#[inline]
 fn carry(flow: &mut Active, bytes: f64, spare: &mut [f64], users: &mut [u32]) -> bool {
     let goes_on = flow.left > bytes * (1.0 + ROUNDING);
     let carried = bytes.min(flow.left);
