@@ -13,6 +13,7 @@ const SMALL: &str =
 fn bad_input_is_refused_with_its_line_and_a_remedy() {
     let folder = Folder::new();
     folder.write("keys.txt", "1\n2\nNaN\n").write("model.toml", "# mine\nlatency = 5\n");
+    folder.write("empty.toml", "# nothing\n");
     let nested = format!("x = {}", "[".repeat(5000));
     for (addition, expected) in [
         ("[cluster]\nbandwith = '1 Gbps'", &["s.toml:7", "did you mean `bandwidth`?"][..]),
@@ -24,6 +25,7 @@ fn bad_input_is_refused_with_its_line_and_a_remedy() {
         ("[cluster]\nnodes = 2", &["s.toml:2", "4 processors do not fit", "holds 2"]),
         ("[cluster]\nmodel = 'gigabyte'", &["s.toml:7", "did you mean `gigabit`?"]),
         ("[cluster]\nmodel = 'model.toml'", &["model.toml:2", "no unit"]),
+        ("[cluster]\nmodel = 'empty.toml'", &["empty.toml", "no settings"]),
         ("[cluster]\ng = '1 ns/B'\nbandwidth = '1 Gbps'", &["s.toml:7", "keep one"]),
         ("[cluster]\noperations = { flops = '1 ns' }", &["s.toml:7", "did you mean `flop`?"]),
         ("distribution = 'gauss'", &["s.toml:6", "uniform, normal"]),

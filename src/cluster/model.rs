@@ -50,6 +50,11 @@ fn lay_model(merged: &mut Table, model: &Document) -> Result<()> {
         Some(Value::Table(keys)) if model.table.len() == 1 => (keys, "cluster"),
         _ => (&model.table, ""),
     };
+    if keys.is_empty() {
+        let error = Error::input("the model has no settings")
+            .help("write it again with `superstep calibrate`, or name a preset");
+        return Err(model.point_at(prefix, error));
+    }
     if let Some(base) = keys.get("model") {
         let name = base.as_str().filter(|name| preset_names().any(|preset| preset == *name));
         let Some(name) = name else {

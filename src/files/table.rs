@@ -90,6 +90,11 @@ impl Table {
         &self.header
     }
 
+    /// The header's line in its file, from 1.
+    pub fn header_line(&self) -> usize {
+        self.header_line
+    }
+
     /// Points `error` at the header.
     pub fn locate(&self, error: Error) -> Error {
         error.at_line(self.text.path(), self.header_line)

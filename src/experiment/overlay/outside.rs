@@ -19,17 +19,8 @@ pub(super) struct Outside {
 }
 
 impl Outside {
-    /// A comment on the first line is the curve's label.
+    /// The first comment above the header is the curve's label.
     pub fn parse(text: String, path: &Path) -> Result<Self> {
-        let comment = text
-            .lines()
-            .next()
-            .and_then(|line| line.strip_prefix('#'))
-            .filter(|line| !line.contains("processors"));
-        let label = comment.map_or_else(
-            || format!("real ({})", path.file_stem().unwrap_or_default().display()),
-            |line| line.trim().to_owned(),
-        );
         let table = Table::parse(Text::new(&text, path), &["processors", "seconds"])
             .or_else(|error| {
                 Table::parse(Text::new(&text, path), &["processors", "speedup"]).map_err(|_| error)
@@ -39,6 +30,15 @@ impl Outside {
                     "put the line `processors,seconds` or `processors,speedup` above the data",
                 )
             })?;
+        let comment = text
+            .lines()
+            .take(table.header_line() - 1)
+            // A spreadsheet quotes the comment, and pads it with empty cells.
+            .find_map(|line| line.trim_matches([',', ';', '\t', ' ', '"']).strip_prefix('#'));
+        let label = comment.map_or_else(
+            || format!("real ({})", path.file_stem().unwrap_or_default().display()),
+            |line| line.trim().to_owned(),
+        );
         let in_seconds = table.column("seconds").is_some();
         let [processors, value] =
             table.columns(["processors", if in_seconds { "seconds" } else { "speedup" }]);
@@ -120,4 +120,22 @@ fn nearest_curves(results: &Results, curve: &Curve) -> Option<String> {
             ranking.join("; ")
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_label_survives_a_spreadsheet() {
+        for (text, label) in [
+            ("# mine, on 4 processors\nprocessors,speedup\n2,1.5", "mine, on 4 processors"),
+            ("sep=;\n\n# mine;\nProcessors;Speedup\n2;1.5", "mine"),
+            ("\"# mine, new\",\nprocessors,speedup\n2,1.5", "mine, new"),
+            ("# processors speedup\n2 1.5", "real (t)"),
+            ("speedup processors\n# later\n1.5 2", "real (t)"),
+        ] {
+            assert_eq!(Outside::parse(text.to_owned(), Path::new("t.csv")).unwrap().label, label);
+        }
+    }
 }

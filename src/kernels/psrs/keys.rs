@@ -123,7 +123,9 @@ pub(super) fn read(
         keys.extend(share.contains(&count).then_some(key));
         count += 1;
     })?;
-    let notes = heading.into_iter().chain(rounded).collect();
+    let empty =
+        (count == 0).then(|| "The input file has no keys, so nothing is sorted.".to_owned());
+    let notes = heading.into_iter().chain(rounded).chain(empty).collect();
     Ok(Loaded { keys: Keys::Read { first: share.start, keys }, count, notes })
 }
 
@@ -201,6 +203,13 @@ mod tests {
         let (_folder, path) = scratch_file("k", "1e30\n9007199254740992\n9007199254740993\n");
         let notes = read(&path, None, None).unwrap().notes;
         assert!(matches!(&notes[..], [note] if note.contains("9007199254740993")), "{notes:?}");
+    }
+
+    #[test]
+    fn an_empty_file_gets_a_note() {
+        let (_folder, path) = scratch_file("k", "\n");
+        let notes = read(&path, None, None).unwrap().notes;
+        assert!(matches!(&notes[..], [note] if note.contains("no keys")), "{notes:?}");
     }
 
     #[test]
