@@ -14,12 +14,12 @@ fn generated(edges: u64) -> String {
     scenario(&format!("vertices = {}\ndegree = {DEGREE}", edges / DEGREE))
 }
 
-/// Writes an edge list whose ids lie `spacing` apart, padded to `width`, and returns its scenario.
-fn from_file(bench: &Bench, edges: u64, spacing: u64, width: usize) -> String {
+/// Writes an edge list whose ids lie `spacing` apart, and returns its scenario.
+fn from_file(bench: &Bench, edges: u64, spacing: u64) -> String {
     let (vertices, mut text) = (edges / DEGREE, String::new());
     for edge in 0..edges {
         let to = xxhash_rust::xxh3::xxh3_64(&edge.to_le_bytes()) % vertices;
-        let _ = writeln!(text, "{:width$}\t{:width$}", edge / DEGREE * spacing, to * spacing);
+        let _ = writeln!(text, "{:16}\t{:16}", edge / DEGREE * spacing, to * spacing);
     }
     bench.write("edges.txt", text);
     scenario("input = 'edges.txt'")
@@ -31,16 +31,16 @@ pub fn run(bench: &mut Bench) {
     bench.at_most("10 million edges at p = 64, MB", whole.megabytes, 1000.0);
     bench.tenfold("edges", 2_000_000, generated);
 
-    let scenario = from_file(bench, 10_000_000, 1, 0);
-    let read = bench.simulate(&scenario);
-    say(&format!("  a file of 10 million edges: {:.2} s, {:.0} MB", read.seconds, read.megabytes));
-
-    // Both files have lines of one length, so that only the ids' values differ.
-    let [small, large] = [1, 10_000_000_000].map(|spacing| {
-        let scenario = from_file(bench, 1_000_000, spacing, 16);
+    // Both files have lines of one length, so that only the ids' values differ. They are large
+    // because the peak of one command varies by a few MB from run to run.
+    let [small, large] = [1, 1_000_000_000].map(|spacing| {
+        let scenario = from_file(bench, 10_000_000, spacing);
         bench.simulate(&scenario)
     });
-    say(&format!("  a file of a million edges: {:.2} s, {:.0} MB", small.seconds, small.megabytes));
+    say(&format!(
+        "  a file of 10 million edges: {:.2} s, {:.0} MB",
+        small.seconds, small.megabytes
+    ));
     let ratio = large.megabytes / small.megabytes;
-    bench.at_most("ids up to 10^15 over ids up to 10^5, memory ratio", ratio, 1.05);
+    bench.at_most("ids up to 10^15 over ids up to 10^6, memory ratio", ratio, 1.05);
 }

@@ -77,9 +77,11 @@ impl Bench {
     /// The run of `command` with the median time, of three.
     pub fn median(&self, command: &[&str]) -> Cost {
         let mut costs = [(); 3].map(|()| self.once(command));
+        costs.sort_by(|a, b| a.megabytes.total_cmp(&b.megabytes));
+        let megabytes = costs[1].megabytes;
         costs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
         let [_, median, _] = costs;
-        median
+        Cost { megabytes, ..median }
     }
 
     /// The median cost of simulating `scenario`.
