@@ -2,13 +2,7 @@
 # An independent validator accepts every example against `superstep schema`, and rejects mistakes.
 set -euo pipefail
 
-venv=$PWD/target/schema-venv
-if ! "$venv/bin/python" -c 'import jsonschema' 2> /dev/null; then
-  python3 -m venv "$venv"
-  "$venv/bin/pip" install -q --no-compile --disable-pip-version-check 'jsonschema>=4,<5'
-fi
-
-"$venv/bin/python" - <(exec "$SUPERSTEP" schema) scenarios/*.toml tests/fixtures/v1/scenario.toml <<'END'
+python3 - <(exec "$SUPERSTEP" schema) scenarios/*.toml tests/fixtures/v1/scenario.toml <<'END'
 import json
 import sys
 import tomllib

@@ -3,17 +3,6 @@
 set -euo pipefail
 
 shared=$(realpath ../shared/uvfits)
-python=${PYTHON:-python3}
-if ! command -v fitsverify > /dev/null; then
-  apt-get update -qq
-  apt-get install -y -qq fitsverify > /dev/null
-fi
-if ! "$python" -c 'import astropy, pyuvdata' 2> /dev/null; then
-  venv=$PWD/target/uvfits-venv
-  [ -x "$venv/bin/pip" ] || python3 -m venv "$venv"
-  "$venv/bin/pip" install -q --no-compile --disable-pip-version-check -r "$shared/requirements.txt"
-  python=$venv/bin/python
-fi
 
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -40,10 +29,10 @@ convert master 16 "$sample" 5 master 1
 convert pipelined 8 "$sample" 3 pipelined 2
 diff -r plain/output master/output
 diff -r pairs/output pipelined/output
-"$python" "$shared/check_uvfits.py" {plain,pairs,split}/output/* --expect "$shared/sample16.json"
+python3 "$shared/check_uvfits.py" {plain,pairs,split}/output/* --expect "$shared/sample16.json"
 
 # Other dates: with a leap second, before 0h UTC, on a leap day, and as right ascension passes 0.
-"$python" - "$sample" <<'END'
+python3 - "$sample" <<'END'
 import struct
 import sys
 from pathlib import Path
@@ -56,4 +45,4 @@ for frame, (year, month, day, hour) in enumerate(dates):
 Path("dates.raw").write_bytes(raw)
 END
 convert dates 5 dates.raw 2 staged 1
-"$python" "$shared/check_uvfits.py" dates/output/*
+python3 "$shared/check_uvfits.py" dates/output/*
