@@ -216,6 +216,8 @@ fn reader<R: Read>(text: R, delimiter: u8) -> csv::Reader<R> {
 }
 
 fn header_cells(line: &str, delimiter: u8) -> Vec<String> {
+    // numpy and gnuplot write the header as a comment, whose sign is no column.
+    let line = if delimiter == b' ' { line.trim_start_matches(['#', ' ']) } else { line };
     let record = reader(line.as_bytes(), delimiter)
         .records()
         .next()
@@ -257,6 +259,7 @@ mod tests {
             "Traffic, May\n\nsep=\t\nto\tnote\tfrom\n2\tx\t1\n\n# rest\n4\t\t3\t\n",
             "\"from\", \"to\"\r\"1\", 2\rfrom,to\r3,4\r",
             "from   to\n  1   2\n3 4\n",
+            "# from to bytes\n1 2 9\n3 4 9\n",
         ] {
             assert_eq!(pairs(text.as_bytes()).unwrap(), [(1, 2), (3, 4)], "{text:?}");
         }
