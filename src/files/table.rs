@@ -156,8 +156,8 @@ impl Table {
     fn is_filler(&self, row: &Row<'_>) -> bool {
         let first = row.text(0);
         // `#N/A` and its kin are a spreadsheet's failed cells, which must not vanish as comments.
-        let comment = first.starts_with('#')
-            && (row.cells.len() != self.header.len() || first.starts_with("# "));
+        let spaced = first.starts_with("# ") || first == "#" && self.delimiter == b' ';
+        let comment = spaced || first.starts_with('#') && row.cells.len() != self.header.len();
         let failed_cell = first == "#N/A" || first.ends_with(['!', '?']) && !first.contains(' ');
         let repeated_header = !first.starts_with(|c: char| c.is_ascii_digit())
             && row.cells.iter().map(column_key).eq(self.header.iter().cloned());
@@ -259,7 +259,7 @@ mod tests {
             "Traffic, May\n\nsep=\t\nto\tnote\tfrom\n2\tx\t1\n\n# rest\n4\t\t3\t\n",
             "\"from\", \"to\"\r\"1\", 2\rfrom,to\r3,4\r",
             "from   to\n  1   2\n3 4\n",
-            "# from to bytes\n1 2 9\n3 4 9\n",
+            "# from to bytes\n1 2 9\n# second run\n3 4 9\n",
         ] {
             assert_eq!(pairs(text.as_bytes()).unwrap(), [(1, 2), (3, 4)], "{text:?}");
         }
