@@ -74,7 +74,7 @@ impl Bench {
         Cost { seconds, megabytes, stdout: String::from_utf8_lossy(&output.stdout).into_owned() }
     }
 
-    /// The run of `command` with the median time, of three.
+    /// The median time and the median memory of three runs of `command`.
     pub fn median(&self, command: &[&str]) -> Cost {
         let mut costs = [(); 3].map(|()| self.once(command));
         costs.sort_by(|a, b| a.megabytes.total_cmp(&b.megabytes));
