@@ -66,6 +66,6 @@ impl Simulation {
                 Scenario::new(document, "scenario".to_owned(), Path::new(""), overrides, kinds)?
             }
         };
-        experiment::simulate(&scenario, Options::default())
+        experiment::simulate(&scenario, Options { explain: true, ..Options::default() })
     }
 }

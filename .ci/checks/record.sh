@@ -16,16 +16,16 @@ sends() {
 number=0
 
 for library in mpich openmpi; do
-  "mpicc.$library" -O2 -o "calls-$library" "$root/tests/recording/calls.c"
+  "mpicc.$library" -O2 -o "calls-$library" "$root/tests/recording/programs/calls.c"
   sends 1344 -- "./calls-$library"
   for binding in 1 2 3; do
     # Without the folder, Debian's Open MPI finds MPICH under the name -lmpi.
     "mpif90.$library" -L"/usr/lib/$(cc -dumpmachine)/$library/lib" -DBINDING="$binding" \
-      -o "shift-$library" "$root/tests/recording/shift.F90" 2> /dev/null
+      -o "shift-$library" "$root/tests/recording/programs/shift.F90" 2> /dev/null
     sends 2400 -- "./shift-$library"
   done
   "mpicc.$library" -fsyntax-only -Wall -Wextra -Werror "$root/src/recording/c/mpi.c" \
-    "$root/examples/ring.c" "$root/tests/recording/calls.c"
+    "$root/examples/ring.c" "$root/tests/recording/programs/calls.c"
 done
 sends 3000 --mpicc mpicc.openmpi -- /usr/bin/python3 -c 'from mpi4py.MPI import COMM_WORLD as w
 w.Sendrecv(bytes(1000), (w.rank + 1) % w.size, recvbuf=bytearray(1000))'
@@ -54,12 +54,10 @@ refused() {
 }
 refused "is a launcher" -- mpiexec -n 2 ./ring
 refused "compile it first" -- examples/ring.c
-cp ring ring.py
-refused "ring.py\|ring.trace" -- ./ring.py
 
-# An edited scenario follows a new recording, and options may follow the program.
+# An edited scenario follows a recording that grows, and options may follow the program.
 echo '[cluster]' >> ring.toml
-superstep record ./ring --processors 1,3 > log 2>&1
+superstep record ./ring --processors 3 > log 2>&1
 superstep simulate ring.toml --json 2> log | grep -q '"processors": 3'
 
 # A program that brings both libraries is refused.

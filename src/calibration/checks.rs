@@ -106,7 +106,7 @@ fn replayed(placement: &Placement<'_>, call: Call, bytes: u64) -> Result<f64> {
     (0..schedule.ranks()).for_each(|rank| {
         schedule.push(rank, Site::default(), Action::Collective(arguments, BLOCKING))
     });
-    Simulator::new(placement).seconds(&schedule.into(), 0)
+    Simulator::new(placement).seconds(&schedule.into(), 0, 0)
 }
 
 /// A message of `bytes` from every rank to every other. A rank's messages to `bundle` neighbouring

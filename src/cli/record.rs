@@ -26,7 +26,8 @@ pub(super) struct Args {
     /// The C compiler of the program's MPI library [default: $MPICC, or mpicc]
     #[arg(long, value_name = "COMMAND")]
     mpicc: Option<OsString>,
-    /// After --, the program and its arguments, in which {p} stands for the processor count
+    /// After --, the program and its arguments. These may hold {p}, a formula such as {1000*p}, or
+    /// the sides of a grid: {px} and {py}, or {px3}, {py3} and {pz3}
     #[arg(required = true, value_name = "PROGRAM")]
     command: Vec<String>,
 }

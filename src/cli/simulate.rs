@@ -30,9 +30,6 @@ pub(super) struct Args {
     open: bool,
 }
 
-/// The seconds a byte above which InfiniBand is a change worth suggesting.
-const SLOW_G: f64 = 0.5e-9;
-
 pub(super) fn run(Args { common, real, perfetto, open }: Args, kinds: &[Kind]) -> Result<()> {
     let mut scenario = common.read(kinds)?;
     let overlay = Overlay::read(&real, &mut scenario)?;
@@ -51,14 +48,13 @@ pub(super) fn run(Args { common, real, perfetto, open }: Args, kinds: &[Kind]) -
                 output: destination.product.as_deref(),
                 progress: Some(&progress),
                 perfetto: timeline.is_some(),
-                laws: true,
+                explain: true,
             },
         )?
     };
     overlay.apply(&mut results);
     results.repeating = repeating(&results, &real, &common.out(&scenario));
     results.remarks.iter().for_each(terminal::tell);
-    results.warnings.iter().for_each(|warning| terminal::tell(format_args!("warning: {warning}")));
     if results.title.chars().any(report::plot::is_ideograph) {
         terminal::tell("warning: the PNG plots' font lacks letters of the title; use the SVG ones");
     }
@@ -83,16 +79,15 @@ pub(super) fn run(Args { common, real, perfetto, open }: Args, kinds: &[Kind]) -
         ));
     }
 
-    let focus = results.focus();
-    let change = match focus.measured.w_s < 0.5 * focus.measured_s && focus.g_s_per_byte > SLOW_G {
-        true => "cluster.model=infiniband",
-        false => "cluster.speed=2",
-    };
-    let next = format!(
-        "open report.html (--open does), or ask what if: superstep simulate {} --set {change} --out {}",
-        common.repeated(),
-        terminal::argument(&common.out(&scenario).join("what-if"))
-    );
+    let what_if = results.focus().remedies.first().map(|remedy| {
+        format!(
+            ", or try that change: superstep simulate {} {} --out {}",
+            common.repeated(),
+            remedy.arguments(),
+            terminal::argument(&common.out(&scenario).join("what-if"))
+        )
+    });
+    let next = format!("open report.html (--open does){}", what_if.unwrap_or_default());
     terminal::close(&wrote, &next, common.json)
 }
 

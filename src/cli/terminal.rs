@@ -46,14 +46,7 @@ pub(super) fn listing(folder: &Path, files: &[File]) -> String {
 
 /// `path` as one word of a command that the user can paste.
 pub(super) fn argument(path: &Path) -> String {
-    let text = path.display().to_string();
-    let plain =
-        |c: char| c.is_alphanumeric() || "_-./:=,".contains(c) || cfg!(windows) && c == '\\';
-    match text.chars().all(plain) {
-        true => text,
-        false if cfg!(windows) => format!("\"{text}\""),
-        false => format!("'{}'", text.replace('\'', "'\\''")),
-    }
+    crate::host::quoted(&path.display().to_string())
 }
 
 /// A bar on standard error, if that is a terminal. It clears itself when dropped.

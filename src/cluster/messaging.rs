@@ -37,7 +37,7 @@ pub(crate) enum Synchrony {
     Bulk,
     /// Each processor sends when its own work ends, and a barrier follows.
     Early,
-    /// Each sends when its own work ends, and waits only for what is sent to it.
+    /// Each sends when its own work ends, and waits only for what it sends and receives.
     #[serde(alias = "neighbors")]
     Neighbours,
 }

@@ -13,8 +13,6 @@ use crate::files::document::{Document, join};
 use crate::files::embedded;
 use crate::units::{PerByte, Rate};
 
-/// The default preset, which also supplies whatever another model leaves out.
-const DEFAULT: &str = "gigabit";
 static DEFAULTS: LazyLock<Table> = LazyLock::new(|| {
     include_str!("../../models/gigabit.toml").parse().expect("the default preset is TOML")
 });
@@ -36,8 +34,32 @@ const LINK: [&str; 14] = [
     "message_rate",
     "barrier_signal",
 ];
-/// How the names of a node's own figures start.
-const NODE: [&str; 4] = ["local_", "memory_", "disk_", "operations."];
+
+/// The kinds of figure that a model can measure or assume.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Figure {
+    Link,
+    /// What MPI's library does on the links.
+    Protocol,
+    /// Messages inside a node.
+    Inside,
+    Bus,
+    Disk,
+    Operation,
+}
+
+impl Figure {
+    pub fn of(key: &str) -> Option<Self> {
+        match key.split(['_', '.']).next()? {
+            "eager" => Some(Self::Protocol),
+            "local" => Some(Self::Inside),
+            "memory" => Some(Self::Bus),
+            "disk" => Some(Self::Disk),
+            "operations" => Some(Self::Operation),
+            _ => LINK.contains(&key).then_some(Self::Link),
+        }
+    }
+}
 
 pub(crate) fn preset_names() -> impl Iterator<Item = &'static str> {
     embedded::toml_in("models/").map(|(name, _)| name)
@@ -59,17 +81,19 @@ pub(crate) struct Model {
 }
 
 impl Model {
+    /// The default preset, which also supplies whatever another model leaves out.
+    pub const DEFAULT: &str = "gigabit";
+
     pub fn is_preset(name: &str) -> bool {
         preset_names().any(|preset| preset.eq_ignore_ascii_case(name))
     }
 
     /// Opens the preset `name` or, if there is none, the file at `path`.
     pub fn open(name: Option<&str>, path: &Path) -> Result<Self> {
-        let is_figure =
-            |key: &String| LINK.contains(&&**key) || NODE.iter().any(|part| key.starts_with(part));
-        let assumed = leaves(&DEFAULTS).map(|(key, _)| key).filter(is_figure).collect();
+        let assumed =
+            leaves(&DEFAULTS).map(|(key, _)| key).filter(|key| Figure::of(key).is_some()).collect();
         let mut model = Self { keys: DEFAULTS.clone(), stated: BTreeSet::new(), assumed };
-        model.lay(name.unwrap_or(DEFAULT), path)?;
+        model.lay(name.unwrap_or(Self::DEFAULT), path)?;
         Ok(model)
     }
 
@@ -107,11 +131,16 @@ impl Model {
         self.keys["operations"].as_table().map_or(0, Table::len)
     }
 
-    /// The keys that are assumed rather than measured, apart from those among a scenario's `keys`.
-    pub fn assumed(&self, keys: &Table) -> Vec<String> {
+    /// The keys that are assumed rather than measured. One of a scenario's own `keys` is so only if
+    /// it `is_marked`.
+    pub fn assumed(&self, keys: &Table, is_marked: impl Fn(&str) -> bool) -> Vec<String> {
         let given: BTreeSet<String> = leaves(keys).map(|(key, _)| key).collect();
-        let left = leaves(&self.keys).map(|(key, _)| key);
-        let left = left.filter(|key| self.assumed.contains(key) && !given.contains(key));
+        let own = Vec::from_iter(leaves(&self.keys).map(|(key, _)| key));
+        let further = given.iter().filter(|key| !own.contains(key)).cloned();
+        let left = own.iter().cloned().chain(further).filter(|key| match given.contains(key) {
+            true => is_marked(key),
+            false => self.assumed.contains(key),
+        });
         let (mut operations, others): (Vec<_>, Vec<_>) = left.partition(|key| key.contains('.'));
         if operations.len() == self.operations() {
             operations = vec!["operations".to_owned()];
@@ -119,9 +148,14 @@ impl Model {
         [others, operations].concat()
     }
 
+    /// Whether the comment after `key` says that it is assumed.
+    pub fn is_marked(file: &Document, key: &str) -> bool {
+        file.comment(key).is_some_and(|comment| comment.to_lowercase().starts_with("assumed"))
+    }
+
     fn lay(&mut self, name: &str, path: &Path) -> Result<()> {
         let file = open(name, path).map_err(|error| error.or_setting("cluster.model"))?;
-        let is_default = name.eq_ignore_ascii_case(DEFAULT);
+        let is_default = name.eq_ignore_ascii_case(Self::DEFAULT);
         self.lay_file(&file, is_default).map_err(|error| file.locate(error))
     }
 
@@ -146,8 +180,7 @@ impl Model {
             None => {}
         }
         for (key, value) in leaves(keys) {
-            let comment = file.comment(&join(prefix, &key)).unwrap_or("");
-            let assumed = comment.to_lowercase().starts_with("assumed");
+            let assumed = Self::is_marked(file, &join(prefix, &key));
             let usual = || leaves(&DEFAULTS).any(|usual| usual == (key.clone(), value));
             if !(is_default || assumed && usual()) {
                 self.stated.insert(key.clone());

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::cluster::{Crowd, Kind, Loads, Placement, Tally};
 use crate::results::G;
+use crate::trace::PerProcessor;
 
 /// Up to this many processors, the messages of a rule are routed one by one.
 const MOST_ROUTED: usize = 1024;
@@ -161,19 +162,20 @@ pub(super) fn of_messages(
 ) -> G {
     let placement = loads.placement;
     let (lone, mut flows) = (per_lone_byte(placement), HashMap::new());
-    let mut totals = vec![[0.0; 2]; placement.processors()];
+    let mut totals = PerProcessor::<[f64; 2]>::new(placement.processors(), messages.size_hint().0);
+    let mut h = 0.0f64;
     loads.clear();
     for (from, to, bytes) in
         messages.filter(|&(from, to, _)| from != to && from.max(to) < placement.processors())
     {
-        totals[from][0] += bytes;
-        totals[to][1] += bytes;
+        totals.at(from)[0] += bytes;
+        totals.at(to)[1] += bytes;
+        h = h.max(totals.at(from)[0]).max(totals.at(to)[1]);
         loads.send(from, to, bytes);
         if lone > 0.0 && !placement.is_local(from, to) {
             *flows.entry((from, to)).or_insert(0.0) += bytes * lone;
         }
     }
-    let h = totals.into_iter().flatten().fold(0.0, f64::max);
     let mut seconds = G { fixed: flows.into_values().fold(0.0, f64::max), linked: 0.0 };
     for &link in loads.links() {
         seconds.raise(

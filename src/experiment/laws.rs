@@ -11,14 +11,19 @@ const EFFICIENCIES: [f64; 2] = [0.5, 0.8];
 
 /// The serial fraction with which Amdahl's law gives this `speedup` on `p` processors.
 pub(super) fn amdahl_fraction(speedup: f64, p: f64) -> f64 {
-    (p / speedup - 1.0) / (p - 1.0)
+    without_rounding((p / speedup - 1.0) / (p - 1.0))
+}
+
+fn without_rounding(fraction: f64) -> f64 {
+    if fraction.abs() < 1e-9 { 0.0 } else { fraction }
 }
 
 /// The share of the work that is not divided among the processors, from w alone.
 fn serial_fraction(run: &Run, scaled: bool) -> f64 {
     let (p, by_work) =
         (run.processors as f64, speedup(run.measured_baseline_w_s, run.measured.w_s));
-    if scaled { (p - by_work) / (p - 1.0) } else { amdahl_fraction(by_work, p) }.clamp(0.0, 1.0)
+    if scaled { without_rounding((p - by_work) / (p - 1.0)) } else { amdahl_fraction(by_work, p) }
+        .clamp(0.0, 1.0)
 }
 
 /// Adds the plots and a sentence for the curve in focus, if it has enough points to be a curve.
@@ -70,8 +75,13 @@ pub(super) fn add(scenario: &Scenario, results: &mut Results) {
     );
     if !scaled {
         let fraction = last.karp_flatt.unwrap_or(0.0);
+        let meaning = match fraction {
+            ..0.0 => "; below 0 means a speedup above p",
+            0.0..=1.0 => "",
+            _ => "; above 100% means that the run is slower than one processor",
+        };
         note += &format!(
-            " If communication and barriers count too, it is {}% (the Karp–Flatt metric).",
+            " If communication and barriers count too, it is {}% (the Karp–Flatt metric{meaning}).",
             significant(100.0 * fraction)
         );
         let series = vec![

@@ -2,6 +2,7 @@
 
 mod advice;
 mod comparison;
+mod doubts;
 mod forecast;
 mod laws;
 mod matching;
@@ -9,7 +10,9 @@ mod overlay;
 mod perfetto;
 mod pricing;
 pub(crate) mod probe;
+mod problem;
 mod real;
+mod remedies;
 mod runner;
 mod simulation;
 mod studies;

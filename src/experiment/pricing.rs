@@ -1,7 +1,7 @@
 //! From the traces of one run's repeats to its entry in the results.
 
 use super::timeline::{self, Bands, Slices};
-use super::{Study, laws, matching, verdict, waiting};
+use super::{Study, doubts, laws, matching, verdict, waiting};
 use crate::cluster::{OperationCosts, Placement, Synchrony};
 use crate::cost::{self, Formula, Predictor};
 use crate::error::{Error, Result};
@@ -19,6 +19,7 @@ pub(super) struct Recorded {
     pub formulas: Vec<Formula>,
     pub facts: Facts,
     pub verified: bool,
+    pub unsure: Option<crate::recording::Unsure>,
 }
 
 /// What all the runs of one sweep point share.
@@ -76,13 +77,7 @@ impl<'a> Pricing<'a> {
         self.point
     }
 
-    pub fn run(
-        &self,
-        recorded: &Recorded,
-        most_rows: usize,
-        detailed: bool,
-        in_focus: bool,
-    ) -> Result<Run> {
+    pub fn run(&self, recorded: &Recorded, most_rows: usize, detailed: bool) -> Result<Run> {
         let trace = &recorded.traces[0];
         let placement = self.point.cluster.place(trace.processors)?;
         let (cluster, settings) = (&self.point.cluster, &self.point.settings);
@@ -94,12 +89,7 @@ impl<'a> Pricing<'a> {
             WhatIf::of(&predictor.steps(&recorded.formulas, &cluster.operations)?, cluster);
         let Simulated { whole: measured, priced, first_s, detail } =
             simulate(self.point, &placement, &recorded.traces, detailed)?;
-        let mut waiting =
-            priced.replayed.map(|(schedule, replayed)| waiting::of(&schedule, &replayed));
-        if let Some(waiting) = waiting.as_mut().filter(|_| in_focus) {
-            let times = waiting::on_better_networks(self.point, trace)?;
-            (waiting.half_latency_s, waiting.twice_bandwidth_s) = (Some(times[0]), Some(times[1]));
-        }
+        let waiting = priced.replayed.map(|(schedule, replayed)| waiting::of(&schedule, &replayed));
         let barrierless = priced.cut.is_some() || cluster.messaging.sync == Synchrony::Neighbours;
         let (trace, timings) = (priced.cut.as_ref().unwrap_or(trace), priced.timings);
         let supersteps = matching::supersteps(
@@ -132,6 +122,9 @@ impl<'a> Pricing<'a> {
             waiting,
             measured_s: measured.mean,
             measured_ci95_s: measured.ci95,
+            doubts: Vec::new(),
+            remedies: Vec::new(),
+            measured_baseline_ci95_s: self.baseline.ci95,
             predicted_speedup: speedup(self.predicted_baseline, predicted_s),
             measured_speedup,
             measured_speedup_ci95: measured_speedup
@@ -155,8 +148,28 @@ impl<'a> Pricing<'a> {
             detail,
         };
         run.facts.extend((Study::of(self.point).analyse)(&run).facts);
+        run.doubts = doubts::of_run(self.point, &run, recorded.unsure.as_ref());
         run.verdict = verdict::of_run(&run);
         Ok(run)
+    }
+}
+
+/// The measured time of `recorded` at another `point`, which has the same layout.
+pub(super) fn seconds(point: &Point, recorded: &Recorded) -> Result<f64> {
+    let (traces, seed) = (&recorded.traces, point.settings.seed);
+    let placement = point.cluster.place(traces[0].processors)?;
+    let mut simulator = Simulator::new(&placement);
+    let repeats = (0..).zip(traces.iter().cycle().take(repeats(point, &placement, traces)));
+    let times = repeats.map(|(repeat, trace)| simulator.seconds(trace, seed, repeat));
+    Ok(Estimate::of(&times.collect::<Result<Vec<_>>>()?).mean)
+}
+
+fn repeats(point: &Point, placement: &Placement<'_>, traces: &[Trace]) -> usize {
+    let faults = &placement.cluster.faults;
+    if faults.noise > 0.0 || faults.mtbf.is_some() {
+        point.settings.repeats as usize
+    } else {
+        traces.len()
     }
 }
 
@@ -175,12 +188,8 @@ fn simulate(
     traces: &[Trace],
     detailed: bool,
 ) -> Result<Simulated> {
-    let (faults, seed, first) = (&placement.cluster.faults, point.settings.seed, &traces[0]);
-    let repeats = if faults.noise > 0.0 || faults.mtbf.is_some() {
-        point.settings.repeats as usize
-    } else {
-        traces.len()
-    };
+    let (seed, first, repeats) =
+        (point.settings.seed, &traces[0], repeats(point, placement, traces));
     let mut simulator = Simulator::new(placement);
     let (mut bands, mut slices) = (Bands::new(&first.steps), Slices::new(first.processors));
     let mut priced = match detailed {

@@ -135,7 +135,7 @@ impl<'a> Runner<'a> {
         if relative {
             return self.record(&job.layout, None).map(|(recorded, _)| recorded);
         }
-        Ok(Recorded { traces, formulas, facts: Default::default(), verified: true })
+        Ok(Recorded { traces, formulas, facts: Default::default(), verified: true, unsure: None })
     }
 
     /// Runs and verifies every repeat on `layout`. The first saves its product to `output`.
@@ -154,6 +154,15 @@ impl<'a> Runner<'a> {
             job.output = None;
         }
         let facts = std::mem::take(&mut findings.facts);
-        Ok((Recorded { traces, formulas, facts, verified: !findings.unverified }, findings))
+        Ok((
+            Recorded {
+                traces,
+                formulas,
+                facts,
+                verified: !findings.unverified,
+                unsure: findings.unsure.take(),
+            },
+            findings,
+        ))
     }
 }

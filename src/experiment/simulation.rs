@@ -6,22 +6,20 @@ use super::pricing::Pricing;
 use super::runner::{self, Runner};
 use super::verdict;
 use crate::bsp::Layout;
-use crate::engine::READING_COST;
-use crate::error::Result;
+use crate::doubt;
+use crate::error::{Error, Result};
 use crate::kernels::Findings;
 use crate::kernels::Loaded;
 use crate::parallel;
 use crate::results::{FORMAT, Results, Run};
-use crate::scenario::{Baseline, Clock, Point, Scenario};
-use crate::units::{Seconds, grouped};
+use crate::scenario::{Baseline, Point, Scenario};
+use crate::units::grouped;
 
 /// The rows of supersteps in one run, and in all runs together, beyond which they are summed.
 const ROWS_IN_RUN: usize = 10_000;
 const ROWS_IN_ALL: usize = 200_000;
 /// The sweep points, from the first, whose runs keep a timeline.
 const DETAILED_RUNS: usize = 256;
-/// Work shorter than this many readings of the CPU clock is mostly noise.
-const SHORTEST_TIMED: f64 = 20.0;
 
 /// Is told the runs done, the runs in all, and what comes next.
 type Progress<'a> = &'a dyn Fn(usize, usize, &str);
@@ -35,8 +33,8 @@ pub(crate) struct Options<'a> {
     pub progress: Option<Progress<'a>>,
     /// Whether to write out the timeline of the run in focus.
     pub perfetto: bool,
-    /// Whether to draw the laws of scaling over the results.
-    pub laws: bool,
+    /// Whether to try what would help the run in focus, and to draw the laws of scaling.
+    pub explain: bool,
 }
 
 /// The sweep points that share their traces.
@@ -54,15 +52,13 @@ pub(crate) fn simulate(scenario: &Scenario, options: Options<'_>) -> Result<Resu
         sweep(scenario, &scenario.points, options).map_err(|error| scenario.locate(error))?;
     results.provenance = scenario.provenance(&scenario.points);
     results.notes.extend(scenario.skipped.clone());
-    if options.laws {
+    if options.explain {
         super::laws::add(scenario, &mut results);
     }
-    let assumed = verdict::assumptions(&scenario.points, |key| verdict::bears_on(&results, key));
-    results.notes.extend(assumed);
     Ok(results)
 }
 
-/// As `simulate`, for `points` made with `Scenario::point_with`.
+/// As `simulate`, for `points` made with `Scenario::changed`.
 pub(crate) fn sweep(scenario: &Scenario, swept: &[Point], options: Options<'_>) -> Result<Results> {
     let (origins, points) = &sized(swept)?;
     let telling = telling(swept);
@@ -107,12 +103,11 @@ pub(crate) fn sweep(scenario: &Scenario, swept: &[Point], options: Options<'_>) 
                 let pricing = &pricings[user];
                 let detailed =
                     group.points[user] * pricing.point().processors(&[]).len() < DETAILED_RUNS;
-                pricing.run(
-                    &recorded,
-                    most_rows,
-                    detailed,
-                    in_focus && origins[group.points[user]] == telling,
-                )
+                let mut run = pricing.run(&recorded, most_rows, detailed)?;
+                if options.explain && in_focus && origins[group.points[user]] == telling {
+                    super::remedies::add(scenario, pricing.point(), &recorded, &mut run)?;
+                }
+                Ok::<_, Error>(run)
             };
             runs.extend(parallel::try_map(users, price)?);
         }
@@ -201,7 +196,7 @@ fn assemble(
         provenance: Default::default(),
         verdict: Vec::new(),
         notes: Vec::new(),
-        warnings: too_short_to_time(points, &runs).into_iter().collect(),
+        doubts: doubt::once(runs.iter().flat_map(|run| &run.doubts)),
         remarks: findings.iter().flat_map(|found| found.remarks.clone()).collect(),
         runs,
         real: Vec::new(),
@@ -234,21 +229,4 @@ pub(super) fn distinct<T, K: std::hash::Hash + Eq>(
 ) -> Vec<T> {
     let mut seen = std::collections::HashSet::new();
     items.filter(|item| seen.insert(key(item))).collect()
-}
-
-fn too_short_to_time(points: &[Point], runs: &[Run]) -> Option<String> {
-    let timed = |run: &&Run| points[run.point].settings.clock == Clock::Timed;
-    let mean_work = |run: &Run| {
-        run.measured.w_s * run.cluster().nodes.speed
-            / run.supersteps.iter().map(|step| step.count as f64).sum::<f64>()
-    };
-    let run = runs
-        .iter()
-        .filter(timed)
-        .find(|run| mean_work(run) < SHORTEST_TIMED * READING_COST.max(0.5e-6))?;
-    Some(format!(
-        "at p = {} a superstep's work takes {}, which is too short to time well; use larger input or clock = \"counted\"",
-        run.processors,
-        Seconds(mean_work(run))
-    ))
 }

@@ -1,14 +1,12 @@
 //! Says in plain words what dominates a run, and why measured and predicted differ.
 
-use super::simulation::distinct;
-use crate::cluster::Part;
-use crate::results::{Results, Run, by_name};
-use crate::results::{Terms, Waiting};
-use crate::scenario::Point;
+use super::problem::is_problem_key;
+use crate::doubt::Order;
+use crate::results::{Facts, Results, Run, Terms, by_name, sweep_label};
 use crate::units::{Seconds, grouped, percent, significant};
 
-/// A smaller speedup is printed as 1.
-const LEAST_WIN: f64 = 1.005;
+/// The problems of a sweep that get a sentence on which value wins.
+const CONTESTS: usize = 3;
 
 /// What takes the time, what is busiest, and why the prediction differs.
 pub(super) fn of_run(run: &Run) -> Vec<String> {
@@ -67,25 +65,66 @@ fn gap(run: &Run) -> String {
     )
 }
 
-/// Whether running in parallel pays, the sentences on the run in focus, and what to change.
+/// Whether running in parallel pays, which swept value wins, the run in focus, and what to change.
 pub(super) fn of_results(results: &Results) -> Vec<String> {
     let focus = results.focus();
+    let remedy = focus.remedies.first().map(|remedy| {
+        // What the simulation leaves out may be more worth changing than anything in it.
+        let saved = remedy.saving * focus.measured_s;
+        let outweighs = |doubt: &&_| focus.timed().if_so(doubt)[1] - focus.measured_s > 2.0 * saved;
+        match focus.doubts.iter().find(outweighs) {
+            Some(doubt) => doubt.leaves_open("which change would help most"),
+            None => format!(
+                "The one change that would help most is {}, which saves {} when it is simulated ({}).",
+                remedy.change,
+                percent(remedy.saving),
+                remedy.arguments()
+            ),
+        }
+    });
+    let sentences = payoff(results).into_iter().chain(contests(results));
+    sentences.chain(focus.verdict.clone()).chain(remedy).collect()
+}
+
+/// Whether, and where, the parallel program beats the sequential one.
+fn payoff(results: &Results) -> Vec<String> {
+    let focus = results.focus();
     let parallel = || results.runs.iter().filter(|run| run.processors > 1 && run.has_speedup());
-    let curve = || parallel().filter(|run| run.point == focus.point);
+    let curve = Vec::from_iter(parallel().filter(|run| run.point == focus.point));
     let by_speedup = |a: &&Run, b: &&Run| a.measured_speedup.total_cmp(&b.measured_speedup);
-    let mut sentences = Vec::new();
+    let order = |run: &'_ Run| run.timed().against(&run.baseline()) == Order::Faster;
+    let open = curve.iter().find_map(|run| match run.timed().against(&run.baseline()) {
+        Order::Open(doubt) => Some(doubt),
+        _ => None,
+    });
+    let first = curve.iter().find(|run| order(run));
     let with = if focus.sweep.is_empty() {
         "The".to_owned()
     } else {
         format!("With {}, the", focus.label())
     };
-    if curve().next().is_some() {
-        sentences.push(match curve().find(|run| run.measured_speedup >= LEAST_WIN) {
-            Some(only) if curve().count() == 1 => format!("{with} parallel program beats the sequential one at p = {}, the one count tried.", grouped(only.processors)),
-            Some(first) => format!("{with} parallel program first beats the sequential one at p = {}.", grouped(first.processors)),
-            None => format!("{with} parallel program never beats the sequential one at the counts tried, so one processor is best."),
-        });
-    }
+    let mut sentences = Vec::from_iter(match (first, open) {
+        _ if curve.is_empty() => None,
+        (None, Some(doubt)) => {
+            return vec![
+                doubt.leaves_open("whether the parallel program beats the sequential one"),
+            ];
+        }
+        (Some(only), _) if curve.len() == 1 => Some(format!(
+            "{with} parallel program beats the sequential one at p = {}, the one count tried.",
+            grouped(only.processors)
+        )),
+        (Some(first), _) => Some(format!(
+            "{with} parallel program first beats the sequential one at p = {}.",
+            grouped(first.processors)
+        )),
+        (None, _) if results.scaled => Some(format!(
+            "{with} parallel program never beats the sequential one on a problem of the same size."
+        )),
+        (None, _) => Some(format!(
+            "{with} parallel program never beats the sequential one at the counts tried, so one processor is best."
+        )),
+    });
     if let Some((best, worst)) = parallel().max_by(by_speedup).zip(parallel().min_by(by_speedup)) {
         let kind = if results.scaled { "scaled speedup" } else { "speedup" };
         let mut sentence = format!(
@@ -93,88 +132,68 @@ pub(super) fn of_results(results: &Results) -> Vec<String> {
             significant(best.measured_speedup),
             best.place()
         );
-        if worst.measured_speedup < 1.0 {
+        if worst.timed().against(&worst.baseline()) == Order::Slower {
             sentence +=
                 &format!("; at {} one processor wins, since {}", worst.place(), loss(worst));
         }
         sentences.push(sentence + ".");
     }
-    sentences.into_iter().chain(focus.verdict.clone()).chain(remedy(focus)).collect()
+    sentences
 }
 
-/// The doubling that shortens `run` most, by the measured terms that it would halve.
-fn remedy(run: &Run) -> Option<String> {
-    let Terms { w_s, hg_s, l_s, disk_s, faults_s } = run.measured;
-    let bottleneck = run.bottleneck.as_ref()?;
-    let (per_message, on_bus) =
-        (run.gap.messages.clamp(0.0, hg_s.max(0.0)), bottleneck.kind == Part::Bus);
-    // A replay knows these two from simulating them.
-    let replayed =
-        |time: fn(&Waiting) -> Option<f64>| Some(run.measured_s - time(run.waiting.as_ref()?)?);
-    let links = if run.nodes == 1 || on_bus {
-        "faster copies inside a node"
-    } else {
-        "links twice as fast"
+/// Which value of a sweep wins, on each problem that it holds.
+fn contests(results: &Results) -> Vec<String> {
+    let split = |run: &Run| -> (Facts, Facts) {
+        run.sweep.clone().into_iter().partition(|(key, _)| is_problem_key(&results.kernel, key))
     };
-    // Without barriers, only the work on the critical path holds the run up.
-    let w_s = run.waiting.as_ref().map_or(w_s, |waiting| waiting.critical_path.work_s);
-    let changes = [
-        (if on_bus { "a memory bus twice as fast" } else { "processors twice as fast" }, w_s / 2.0),
-        ("sharing the work evenly", w_s * (1.0 - 1.0 / bottleneck.imbalance)),
-        (links, replayed(|it| it.twice_bandwidth_s).unwrap_or((hg_s - per_message) / 2.0)),
-        match replayed(|it| it.half_latency_s) {
-            Some(saved) => ("half the latency", saved),
-            None => ("half the latency and cost of a message", (l_s + per_message) / 2.0),
-        },
-        // Of equals the last is taken, and this one says more where barriers are all there is.
-        (
-            "a barrier twice as fast",
-            if per_message < 0.01 * l_s && run.waiting.is_none() {
-                (l_s + per_message) / 2.0
-            } else {
-                0.0
-            },
-        ),
-        ("disks twice as fast", disk_s / 2.0),
-        ("nodes that fail half as often", faults_s / 2.0),
-    ];
-    let (change, saved) =
-        changes.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).filter(|(_, saved)| *saved > 0.0)?;
-    Some(format!(
-        "The one change that would help most is {change}, which saves about {}.",
-        percent(saved / run.measured_s)
-    ))
-}
-
-/// Whether the key of a model can have changed any time in `results`.
-pub(super) fn bears_on(results: &Results, key: &str) -> bool {
-    let any = |test: fn(&Run) -> bool| results.runs.iter().any(test);
-    match key.split(['_', '.']).next() {
-        Some("disk") => any(|run| run.measured.disk_s > 0.0 || run.measured.faults_s > 0.0),
-        Some("local") => any(|run| run.nodes < run.processors),
-        Some("eager") => any(|run| run.waiting.is_some()),
-        // A recording that knows its work in seconds counts no operations.
-        Some("operations") => any(|run| !run.facts.contains_key("work_s")),
-        _ => true,
+    let focus = results.focus();
+    let mut problems = vec![(split(focus).0, Vec::new())];
+    for run in results.runs.iter().filter(|run| run.processors == focus.processors) {
+        let (problem, method) = split(run);
+        let entry = (sweep_label(&method, None), run);
+        match problems.iter_mut().find(|(known, _)| *known == problem) {
+            Some((_, field)) => field.push(entry),
+            None => problems.push((problem, vec![entry])),
+        }
     }
-}
-
-/// For each model of `points`, a sentence that names the keys which it only assumes, if they `matter`.
-pub(super) fn assumptions(points: &[Point], matter: impl Fn(&str) -> bool) -> Vec<String> {
-    let sentence = |point: &Point| {
-        let name = point.swept_model().map_or(String::new(), |name| format!(" {name}"));
-        let assumed = point.assumed.iter().map(String::as_str).filter(|key| matter(key));
-        let (costs, mut keys): (Vec<_>, Vec<_>) =
-            assumed.partition(|key| key.starts_with("operations."));
-        keys.extend(if costs.len() > 3 {
-            vec!["the operations that are not given"]
+    let contested = problems.into_iter().filter(|(_, field)| field.len() > 1).take(CONTESTS);
+    let contest = |(problem, mut field): (Facts, Vec<(String, &Run)>)| {
+        field.sort_by(|a, b| a.1.measured_s.total_cmp(&b.1.measured_s));
+        let on = if problem.is_empty() {
+            String::new()
         } else {
-            costs
-        });
-        (!keys.is_empty())
-            .then(|| format!("The model{name} assumes, and has not measured: {}.", keys.join(", ")))
+            format!(" with {}", sweep_label(&problem, None))
+        };
+        let (place, best) = (format!("p = {}{on}", grouped(focus.processors)), field[0].1);
+        let order = |(_, run): &(String, &Run)| match best.timed().against(&run.timed()) {
+            Order::Open(doubt) => Err(doubt.leaves_open(&format!("which value wins at {place}"))),
+            order => Ok(order == Order::Tie),
+        };
+        let tied = match field.iter().map(order).collect::<Result<Vec<_>, _>>() {
+            Ok(ties) => Vec::from_iter(
+                field
+                    .iter()
+                    .zip(ties)
+                    .filter(|(_, tie)| *tie)
+                    .map(|((label, _), _)| format!("“{label}”")),
+            ),
+            Err(open) => return open,
+        };
+        let ((last, slowest), time) = (&field[field.len() - 1], Seconds(best.measured_s));
+        let winners = match &tied[..] {
+            all if all.len() == field.len() => {
+                return format!("At {place} no swept value wins: each takes about {time}.");
+            }
+            [only] => format!("{only} wins"),
+            [first, second] => format!("{first} and {second} tie for first"),
+            many => format!("{} and {} others tie for first", many[0], many.len() - 1),
+        };
+        format!(
+            "At {place}, {winners} with {time}, and “{last}” comes last with {}.",
+            Seconds(slowest.measured_s)
+        )
     };
-    distinct(points.iter().filter_map(sentence), String::clone)
+    contested.map(contest).collect()
 }
 
 /// Why `run` is slower than the baseline, which has work and perhaps a disk's time of its own.

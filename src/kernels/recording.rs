@@ -12,9 +12,9 @@ use crate::cost::Formula;
 use crate::engine::{Job, Timer};
 use crate::error::{Error, Result};
 use crate::files::typed::typed;
-use crate::recording::{Recording, Totals};
+use crate::recording::{Recording, Totals, Unsure};
 use crate::trace::{Operation, Resource, Role, Store, Trace, Usage};
-use crate::units::{Bytes, counted, significant};
+use crate::units::{Bytes, counted};
 
 /// Replays a recorded MPI or BSPlib program.
 #[derive(Serialize, Deserialize, JsonSchema)]
@@ -23,9 +23,6 @@ struct Settings {
     /// The folder that `superstep record` wrote, or SimGrid's time-independent trace or its index.
     input: PathBuf,
 }
-
-/// Total work that grows by less than this with p may be the clock's noise.
-const NOTABLE_GROWTH: f64 = 1.25;
 
 pub(super) const KIND: Kind = Kind {
     name: "recording",
@@ -116,28 +113,25 @@ fn findings(recording: &Recording, totals: &Totals) -> Findings {
         false => findings.fact("flops", totals.flops),
     };
     if !totals.unmodelled.is_empty() {
-        let listed = totals.unmodelled.iter().map(|(name, &[calls, bytes])| match bytes {
-            0 => format!("{name} ({})", counted(calls, "call")),
-            _ => format!("{name} ({}, {})", counted(calls, "call"), Bytes(bytes as f64)),
-        });
         let as_facts = totals.unmodelled.iter().map(|(name, [calls, bytes])| {
             (name.clone(), serde_json::json!({ "calls": calls, "bytes": bytes }))
         });
-        findings = findings.fact("unmodelled", serde_json::Map::from_iter(as_facts)).note(format!(
-            "These calls are not modelled, so the real run takes longer by their time: {}.",
-            Vec::from_iter(listed).join(", ")
-        ));
+        findings = findings.fact("unmodelled", serde_json::Map::from_iter(as_facts));
     }
     if let [fewest @ (2..), ..] = recording.counts()[..] {
         findings = findings.note(format!("No run on one processor is recorded, so speedup is against all the work at p = {fewest}."));
     }
-    if let Some((most, growth)) =
-        recording.work_growth().filter(|(_, growth)| *growth > NOTABLE_GROWTH)
-    {
-        findings = findings.note(format!("At p = {most} all ranks together work {} times as long as at p = {}. If the program does no more work there, the cause is the recording: ranks that take turns on a core lose their caches. The simulated time is then too long, and a machine with more cores records it better.", significant(growth), recording.counts()[0]));
+    if !recording.is_timed() {
+        findings = findings.note("Work is the trace's flops at the model's `operations.flop`.");
     }
-    findings.note(match recording.is_timed() {
-        true => "Work is the CPU time between calls on the machine that recorded it, divided by `cluster.speed`. A recording cannot see how cores that share a memory bus slow one another, nor the work of further threads inside a rank.",
-        false => "Work is the trace's flops at the model's `operations.flop`.",
-    })
+    findings.unsure = Some(Unsure {
+        is_timed: recording.is_timed(),
+        unpriced: totals.unmodelled.clone(),
+        work_growth: if recording.is_timed() {
+            totals.work_s / recording.least_work().0
+        } else {
+            1.0
+        },
+    });
+    findings
 }

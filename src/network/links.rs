@@ -6,7 +6,7 @@ use super::sharing::{self, Method, Routed};
 use crate::cluster::{Loads, Placement};
 use crate::error::Result;
 use crate::limits;
-use crate::trace::{Flow, Volume};
+use crate::trace::{Flow, PerProcessor, Volume};
 use crate::units::Bytes;
 
 /// The time of one superstep's messages.
@@ -91,16 +91,16 @@ impl<'a> Links<'a> {
         if flows.is_empty() {
             return Ok(transfer);
         }
-        let (placement, mut queues) = (self.placement, Queues::new(self.placement));
+        let (placement, mut queues) = (self.placement, Queues::new(self.placement, flows.len()));
         // Each processor's time on the wire as a sender and a receiver, and its longest message out.
-        let mut own = vec![[0.0f64; 3]; processors];
+        let mut own = PerProcessor::<[f64; 3]>::new(processors, flows.len());
         for flow in flows {
             let (from, to, bytes) = (flow.from as usize, flow.to as usize, flow.bytes as f64);
             let channel = placement.channel(from, to);
-            own[from][0] += bytes / channel.rate;
-            own[to][1] += bytes / channel.rate;
+            own.at(from)[0] += bytes / channel.rate;
+            own.at(to)[1] += bytes / channel.rate;
             if channel.crossing > 0.0 {
-                own[from][2] = own[from][2].max(channel.alone(bytes, flow.messages as f64));
+                own.at(from)[2] = own.at(from)[2].max(channel.alone(bytes, flow.messages as f64));
             }
         }
         for (flow, crossed) in flows.iter().zip(self.finish_times(flows, method)) {
@@ -109,12 +109,12 @@ impl<'a> Links<'a> {
             let channel = placement.channel(from, to);
             let mut delay = channel.delay(bytes / messages) + placement.hop_delay(from, to);
             if channel.crossing > 0.0 {
-                delay += channel.crossing * channel.alone(bytes, messages).min(own[to][2]);
+                delay += channel.crossing * channel.alone(bytes, messages).min(own.at(to)[2]);
             }
             let [_, handled] = queues.pass(placement, [from, to], messages, 0.0);
             let arrived = handled.max(crossed + channel.overhead) + delay;
-            transfer.alone.raise(from, handled.max(own[from][0] + channel.overhead) + delay);
-            transfer.alone.raise(to, handled.max(own[to][1] + channel.overhead) + delay);
+            transfer.alone.raise(from, handled.max(own.at(from)[0] + channel.overhead) + delay);
+            transfer.alone.raise(to, handled.max(own.at(to)[1] + channel.overhead) + delay);
             transfer.on_links = transfer.on_links.max(crossed);
             transfer.total = transfer.total.max(arrived);
             transfer.lanes.raise(from, arrived);

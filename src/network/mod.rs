@@ -163,22 +163,18 @@ impl<'a> Simulator<'a> {
         Ok(Priced { cut, timings, replayed })
     }
 
-    /// The time of `trace` without noise's repeats or failures, by the shortest way.
-    pub fn seconds(&mut self, trace: &Trace, seed: u64) -> Result<f64> {
-        match &trace.schedule {
-            Some(schedule) => Ok(replay::replay(
-                schedule,
-                self.placement,
-                &nodes::noise(seed, 0),
-                false,
-                &mut |_| (),
-            )?
-            .seconds()),
+    /// The time of one repeat of `trace`, by the shortest way.
+    pub fn seconds(&mut self, trace: &Trace, seed: u64, repeat: u64) -> Result<f64> {
+        match trace.schedule.as_ref().filter(|_| self.placement.cluster.faults.mtbf.is_none()) {
+            Some(schedule) => {
+                let noise = nodes::noise(seed, repeat);
+                Ok(replay::replay(schedule, self.placement, &noise, false, &mut |_| ())?.seconds())
+            }
             None => Ok(self
-                .price(trace, seed, 0, Watch::Nobody)?
+                .price(trace, seed, repeat, Watch::Nobody)?
                 .timings
                 .iter()
-                .map(|timing| timing.total() - timing.faults)
+                .map(Timing::total)
                 .sum()),
         }
     }

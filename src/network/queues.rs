@@ -1,19 +1,23 @@
 //! What handles messages one after another, beside the wire: each core, and each node's adapter.
 
 use crate::cluster::Placement;
+use crate::trace::PerProcessor;
 
 /// When each is next free: for sending, and for receiving.
 pub(super) struct Queues {
-    cores: Vec<[f64; 2]>,
-    /// Empty without a `message_rate`.
-    nodes: Vec<[f64; 2]>,
+    cores: PerProcessor<[f64; 2]>,
+    nodes: PerProcessor<[f64; 2]>,
 }
 
 impl Queues {
-    pub fn new(placement: &Placement<'_>) -> Self {
+    /// For about so many `messages`.
+    pub fn new(placement: &Placement<'_>, messages: usize) -> Self {
         let nodes =
             placement.cluster.messaging.message_rate.map_or(0, |_| placement.layout.nodes());
-        Self { cores: vec![[0.0; 2]; placement.processors()], nodes: vec![[0.0; 2]; nodes] }
+        Self {
+            cores: PerProcessor::new(placement.processors(), messages),
+            nodes: PerProcessor::new(nodes, messages),
+        }
     }
 
     /// Queues so many `messages` at `now`. Returns when the sender's core is done, and when all are.
@@ -30,7 +34,7 @@ impl Queues {
         };
         let overhead = placement.channel(ends[0], ends[1]).overhead;
         let [sent, taken] = [0, 1].map(|side| {
-            serve(&mut self.cores[placement.core(ends[side])][side], messages * overhead)
+            serve(&mut self.cores.at(placement.core(ends[side]))[side], messages * overhead)
         });
         let mut done = sent.max(taken);
         if let Some(rate) = placement
@@ -42,7 +46,7 @@ impl Queues {
             for (side, end) in ends.into_iter().enumerate() {
                 // The first message need not wait for its turn.
                 done = done.max(
-                    serve(&mut self.nodes[placement.layout.node(end)][side], messages / rate)
+                    serve(&mut self.nodes.at(placement.layout.node(end))[side], messages / rate)
                         - 1.0 / rate
                         + overhead,
                 );
@@ -52,7 +56,7 @@ impl Queues {
     }
 
     /// When `core` has sent all that it was given.
-    pub fn sending_until(&self, core: usize) -> f64 {
-        self.cores[core][0]
+    pub fn sending_until(&mut self, core: usize) -> f64 {
+        self.cores.at(core)[0]
     }
 }

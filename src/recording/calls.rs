@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use crate::error::{Error, Result};
 use crate::files::unreadable;
@@ -36,7 +36,6 @@ pub(super) enum Record {
 pub(super) struct Header {
     /// `None` for BSPlib.
     pub library: Option<Library>,
-    pub program: String,
     pub wall_s: f64,
     pub sites: BTreeSet<u64>,
 }
@@ -49,13 +48,8 @@ pub(super) struct Reader {
     pub header: Header,
 }
 
-pub(super) fn file_name(processors: usize, rank: usize) -> String {
-    format!("p{processors}-rank{rank}.calls")
-}
-
 impl Reader {
-    pub fn open(folder: &Path, processors: usize, rank: usize) -> Result<Self> {
-        let path = folder.join(file_name(processors, rank));
+    pub fn open(path: PathBuf) -> Result<Self> {
         let file = File::open(&path)
             .map_err(|cause| unreadable(&path, &cause).help("record the program again"))?;
         Ok(Self {
@@ -118,7 +112,8 @@ impl Reader {
                     let [_, _, library] = self.numbers()?;
                     self.header.library =
                         [Library::Mpich, Library::OpenMpi].get(library as usize).copied();
-                    (self.header.program, self.ended) = (self.text()?, false);
+                    // Format 1 has the program's path here.
+                    (_, self.ended) = (self.text()?, false);
                 }
                 2 => {
                     let (number, name) = (self.number()?, self.text()?);

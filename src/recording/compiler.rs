@@ -41,15 +41,20 @@ fn build(compiler: &Path, identity: &[u8], arguments: &[&str]) -> Result<Built> 
     let usable =
         |cache: &PathBuf| cache.is_absolute() && !cache.to_string_lossy().contains([' ', ':']);
     let cache = cache.filter(usable).map(|cache| cache.join("superstep"));
+    let cache = cache.filter(|cache| fs::create_dir_all(cache).is_ok() && is_private(cache));
     let kept = cache.as_ref().map(|cache| cache.join(format!("{key:016x}")));
-    if let Some(folder) = kept.clone().filter(|folder| folder.is_dir()) {
+    let is_safe = |folder: &PathBuf| {
+        let files = crate::files::contents(folder).ok();
+        files.is_some_and(|files| files.iter().all(|file| is_private(file)))
+    };
+    if let Some(folder) = kept.clone().filter(is_safe) {
         return Ok(Built { folder, _temporary: None });
     }
-    let near = cache.and_then(|cache| {
-        fs::create_dir_all(&cache).and_then(|()| tempfile::tempdir_in(cache)).ok()
-    });
-    let temporary = near
-        .map_or_else(tempfile::tempdir, Ok)
+    let mut builder = tempfile::Builder::new();
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    let temporary = (cache.and_then(|cache| builder.tempdir_in(cache).ok()))
+        .map_or_else(|| builder.tempdir(), Ok)
         .map_err(|cause| unwritable(&env::temp_dir(), &cause))?;
     fs::create_dir(temporary.path().join("include"))
         .map_err(|cause| unwritable(temporary.path(), &cause))?;
@@ -73,6 +78,29 @@ fn build(compiler: &Path, identity: &[u8], arguments: &[&str]) -> Result<Built> 
         Some(folder) => Built { folder, _temporary: None },
         None => Built { folder: temporary.path().to_owned(), _temporary: Some(temporary) },
     })
+}
+
+/// Whether only this user and root can change what `path` holds. Its code will run as the user.
+#[cfg(posix)]
+fn is_private(path: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    let (user, group) = (rustix::process::geteuid().as_raw(), rustix::process::getegid().as_raw());
+    let Ok(path) = path.canonicalize() else { return false };
+    path.ancestors().all(|part| {
+        part.metadata().is_ok_and(|facts| {
+            // A group that has the user's own number holds nobody else, by Debian's custom.
+            let others =
+                if facts.gid() == group && group == user && user != 0 { 0o002 } else { 0o022 };
+            // In a sticky folder, such as /tmp, others cannot replace what is ours.
+            let is_sticky = facts.mode() & 0o1000 != 0 && part != path;
+            [0, user].contains(&facts.uid()) && (facts.mode() & others == 0 || is_sticky)
+        })
+    })
+}
+
+#[cfg(not(posix))]
+fn is_private(_: &Path) -> bool {
+    false
 }
 
 /// The file that running `name` would run.

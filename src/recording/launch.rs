@@ -6,12 +6,10 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus};
 
 use super::Session;
+use super::command::{AVAILABLE, Command as Typed};
 use super::compiler::{self, Built, RECORDER, find};
 use super::input::Input;
 use crate::error::{Error, Result};
-
-/// The library of `superstep cc` reads this variable, and so holds its name.
-const AVAILABLE: &str = "SUPERSTEP_BSP_NPROCS";
 
 /// They let more ranks than cores run, as any user, and make a waiting rank yield. The user's own win.
 const SETTINGS: [(&str, &str); 8] = [
@@ -36,20 +34,8 @@ pub(super) struct Launcher<'a> {
 
 impl<'a> Launcher<'a> {
     pub fn new(session: &'a Session) -> Result<Self> {
-        let has_marker = |file: PathBuf| {
-            let is_small = file.metadata().is_ok_and(|facts| facts.len() < 1 << 28);
-            is_small
-                && fs::read(file).is_ok_and(|bytes| {
-                    bytes.split(|&byte| byte == 0).any(|text| text.ends_with(AVAILABLE.as_bytes()))
-                })
-        };
-        // A shell's command may hold the program.
-        let words = session
-            .command
-            .iter()
-            .flat_map(|word| [word.as_str()].into_iter().chain(word.split_whitespace()));
-        let bsplib =
-            words.filter_map(|word| find(word.as_ref()).or(Some(word.into()))).any(has_marker);
+        let bsplib = Typed(&session.command).is_bsplib(session.processors[0]);
+        crate::host::adopt_orphans();
         let mpi = if bsplib {
             None
         } else {
@@ -87,7 +73,7 @@ impl<'a> Launcher<'a> {
         match status.success() {
             true => Ok(()),
             false => Err(Error::failed(format!(
-                "the program failed at p = {processors} ({status}), so nothing is recorded"
+                "the program failed at p = {processors} ({status})"
             ))
             .help("see its own messages above; if it needs certain processor counts, give them with --processors")
             .with_status(status)),
@@ -118,7 +104,7 @@ impl<'a> Launcher<'a> {
             words.extend(["env".into()].into_iter().chain(variables.map(OsString::from)));
         }
         let start = words.len();
-        words.extend(self.session.command.iter().map(|word| filled(word)));
+        words.extend(Typed(&self.session.command).at(processors)?.into_iter().map(OsString::from));
         if find(&words[start]).is_none() {
             let remedy = if Path::new(&words[start]).is_file() {
                 "write ./ before its name"
@@ -141,6 +127,7 @@ impl<'a> Launcher<'a> {
             self.input.feed(child.stdin.take());
             child.wait()
         });
+        crate::host::end_children();
         status.map_err(|cause| {
             Error::input(format!("cannot run {}: {cause}", words[0].display()))
                 .help("install it, or name MPI's launcher with --launcher")

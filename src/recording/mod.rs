@@ -1,12 +1,16 @@
 //! Users' own programs: builds the recorders, launches a program under one, and reads recordings.
 
+mod arguments;
 mod calls;
+mod command;
 mod compiler;
 mod folder;
 mod input;
 mod launch;
+mod manifest;
 mod mpi;
 mod session;
+mod shelf;
 mod simgrid;
 mod supersteps;
 
@@ -27,4 +31,15 @@ pub(crate) struct Totals {
     pub bytes: u64,
     /// The number and the bytes of each call that is not modelled, by its name.
     pub unmodelled: BTreeMap<String, [u64; 2]>,
+}
+
+/// What a recording knows of its own limits at one processor count.
+#[derive(Debug, Clone)]
+pub(crate) struct Unsure {
+    /// Whether its work was timed on a real processor, rather than stated in flops.
+    pub is_timed: bool,
+    /// As `Totals::unmodelled`.
+    pub unpriced: BTreeMap<String, [u64; 2]>,
+    /// How many times the work of the smallest count it has in all.
+    pub work_growth: f64,
 }

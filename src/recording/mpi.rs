@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::Totals;
 use super::calls::{Header, Reader, Record, Symbols};
+use super::manifest::Entry;
 use crate::error::Result;
 use crate::trace::Collective::{self, *};
 use crate::trace::schedule::{
@@ -64,17 +65,14 @@ struct Started {
     receive: Option<(usize, u64)>,
 }
 
-pub(super) fn read(
-    folder: &Path,
-    processors: usize,
-    symbols: &Symbols,
-) -> Result<(Trace, Totals, Header)> {
+pub(super) fn read(folder: &Path, run: &Entry) -> Result<(Trace, Totals, Header)> {
+    let (processors, symbols) = (run.processors, &run.symbols);
     let (mut schedule, mut totals, mut header) =
         (Schedule::new(processors), Totals::default(), Header::default());
     let mut identities = Identities::from_iter([((Vec::from_iter(0..processors as u32), 0), 0)]);
     for rank in (0..processors).rev() {
         let mut own = Rank {
-            reader: Reader::open(folder, processors, rank)?,
+            reader: Reader::open(folder.join(run.file_name(rank)))?,
             rank,
             schedule: &mut schedule,
             totals: &mut totals,

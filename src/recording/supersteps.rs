@@ -4,21 +4,19 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use super::Totals;
-use super::calls::{Header, Reader, Record, Symbols};
+use super::calls::{Header, Reader, Record};
+use super::manifest::Entry;
 use crate::error::Result;
 use crate::trace::{Flow, Resource, Role, Store, Trace, Usage};
 
-pub(super) fn read(
-    folder: &Path,
-    processors: usize,
-    symbols: &Symbols,
-) -> Result<(Trace, Totals, Header)> {
+pub(super) fn read(folder: &Path, run: &Entry) -> Result<(Trace, Totals, Header)> {
+    let (processors, symbols) = (run.processors, &run.symbols);
     let (mut totals, mut header, mut names) =
         (Totals::default(), Header::default(), HashMap::new());
     let mut steps: Vec<([u64; 2], Vec<Usage>, Vec<Flow>)> = Vec::new();
     for rank in 0..processors {
         let (mut reader, mut step, processor) =
-            (Reader::open(folder, processors, rank)?, 0, rank as u32);
+            (Reader::open(folder.join(run.file_name(rank)))?, 0, rank as u32);
         while let Some(record) = reader.next()? {
             if rank == 0 && record == Record::Call && step == steps.len() {
                 steps.push(Default::default());

@@ -1,6 +1,6 @@
 //! Advice as text, a plot and files. No name here is one that `simulate` writes.
 
-use super::text::{grid, paragraph, printable};
+use super::text::{conclusion, grid, paragraph, printable};
 use crate::chart::{Axis, BarGroup, Body, Chart, Mark, Scale, Series, Stroke, Unit};
 use crate::error::Result;
 use crate::files::output::File;
@@ -10,9 +10,6 @@ use crate::units::{Seconds, grouped, significant};
 
 /// The families that get a curve, besides those that upgrade nothing.
 const CURVES: usize = 4;
-
-const UNVALIDATED: &str = "* Links over 1 Gbps are outside what the simulator was validated on. \
-    Real ones are often held back by the CPU or the bus, so take these times as a best case.";
 
 /// Every file that `advise` writes, `advice.json` first.
 pub(crate) fn files(advice: &Advice) -> Result<Vec<File>> {
@@ -49,12 +46,9 @@ pub(crate) fn text(advice: &Advice) -> String {
     let mut parts = vec![
         format!("{}\n{}\n", printable(&advice.title), caption(advice)),
         grid(header, advice.ranking.iter().map(row), 1),
-        paragraph(&advice.verdict.join(" ")),
+        conclusion(&advice.doubts, &advice.verdict),
     ];
-    parts.extend((!advice.robust).then(|| upsets(advice)));
-    parts.extend(
-        advice.ranking.iter().any(|choice| !choice.validated).then(|| paragraph(UNVALIDATED)),
-    );
+    parts.extend((advice.decided && !advice.robust).then(|| upsets(advice)));
     parts.extend(advice.shapes_verdict.iter().map(|verdict| {
         let header =
             ["the winner's nodes on", "links", "ports", "predicted\ntime", "measured\ntime"];
@@ -73,11 +67,11 @@ pub(crate) fn text(advice: &Advice) -> String {
 /// What would be best under each error that the winner does not survive.
 fn upsets(advice: &Advice) -> String {
     let header = ["with", "the best choice is", "its time", "the winner's time"].map(String::from);
-    let rows = advice.errors.iter().filter(|doubt| !doubt.survives).map(|doubt| {
+    let rows = advice.errors.iter().filter(|upset| !upset.survives).map(|upset| {
         let price =
-            if advice.priced { format!(" for {}", money(doubt.best_cost)) } else { String::new() };
-        let [best, own] = [doubt.best_s, doubt.winner_s].map(|time| Seconds(time).to_string());
-        vec![doubt.error.to_owned(), format!("{}{price}", doubt.best), best, own]
+            if advice.priced { format!(" for {}", money(upset.best_cost)) } else { String::new() };
+        let [best, own] = [upset.best_s, upset.winner_s].map(|time| Seconds(time).to_string());
+        vec![upset.error.to_owned(), format!("{}{price}", upset.best), best, own]
     });
     grid(header.to_vec(), rows, 2)
 }
@@ -125,6 +119,7 @@ fn costs(advice: &Advice) -> Chart {
         series.push(Series::new(label, Some(colour), Stroke::Dots, within(&family.measured)));
     }
     let mut marks = vec![Mark::X(winner.cost, format!("best: {}", money(winner.cost)))];
+    marks.retain(|_| advice.decided);
     marks.extend(idle.iter().map(|(choice, _)| Mark::Y(choice.seconds(), DO_NOTHING.to_owned())));
     marks.extend(advice.deadline_s.map(|deadline| Mark::Y(deadline, "deadline".to_owned())));
     let x = advice.budget.map_or("cost".into(), |budget| {

@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::chart::{Axis, BarGroup, Body, Chart, Mark, Point, Scale, Series, Stroke, Unit};
 use crate::results::Terms;
 use crate::results::real::RealPoint;
-use crate::results::{Results, Run, by_name, plain};
+use crate::results::{Results, Run, Superstep, longest_by_name, plain};
 use crate::units::{Bytes, Rate, Seconds, grouped};
 
 /// The most names of supersteps that get bars of their own.
@@ -205,11 +205,11 @@ fn swept_axis(key: &str, values: &[&Value]) -> (Axis, Vec<f64>) {
 /// The terms of each superstep of the run in focus, predicted beside measured.
 pub(crate) fn supersteps(results: &Results) -> Chart {
     let run = results.focus();
-    let mut steps = by_name(&run.supersteps);
-    if steps.len() > MOST_NAMES {
-        let rest = steps.split_off(MOST_NAMES);
-        rest.iter().for_each(|step| steps[MOST_NAMES - 1] += step);
-        steps[MOST_NAMES - 1].name = "the rest".to_owned();
+    let (mut steps, others) = longest_by_name(&run.supersteps, MOST_NAMES);
+    if !others.is_empty() {
+        let mut rest = Superstep { name: "the rest".to_owned(), ..Superstep::default() };
+        others.iter().for_each(|step| rest += step);
+        steps.push(rest);
     }
     let shown = |index: usize| {
         index < 3 || run.measured.named()[index].1 + run.predicted.named()[index].1 > 0.0

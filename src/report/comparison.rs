@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use super::text::{grid, paragraph, printable};
+use super::text::{conclusion, grid, printable, with_error};
 use super::{json, page, plots};
-use crate::chart::{Axis, Body, Chart, Scale, Series, Stroke, Unit};
+use crate::chart::{Axis, Body, Chart, Point, Scale, Series, Stroke, Unit};
 use crate::error::Result;
 use crate::files::output::File;
 use crate::results::comparison::{Comparison, Curve, Time};
-use crate::units::{Seconds, grouped, significant};
+use crate::units::{grouped, significant};
 
 /// The table of times and that of the settings which differ, each with its header first.
 pub(super) fn tables(
@@ -19,7 +19,7 @@ pub(super) fn tables(
     };
     let labels = || curves.iter().map(|curve| printable(&curve.label));
     let cell = |time: &Time| {
-        Seconds(time.time_s).to_string()
+        with_error(time.time_s, time.ci95_s)
             + &time.speedup.map_or(String::new(), |speedup| format!(" ({}×)", significant(speedup)))
     };
     let mut times = vec![line("p", &mut labels().chain(["fastest".to_owned()]))];
@@ -36,19 +36,25 @@ pub(crate) fn text(comparison: &Comparison) -> String {
     let shown = tables(comparison).into_iter().filter(|rows| rows.len() > 1);
     let tables: String =
         shown.map(|rows| grid(rows[0].clone(), rows[1..].to_vec(), 1) + "\n").collect();
-    tables + &comparison.verdict.iter().map(|sentence| paragraph(sentence)).collect::<String>()
+    tables + &conclusion(&comparison.doubts, &comparison.verdict)
 }
 
 fn charts(comparison: &Comparison) -> Vec<Chart> {
     let chart = |name: &str, title: &str, y: Axis, value: fn(&Time) -> Option<f64>| {
         let series = |(colour, curve): (usize, &Curve)| {
-            let points = curve.runs.iter().filter_map(|(&p, time)| Some((p as f64, value(time)?)));
-            Series::new(
-                &curve.label,
-                Some(colour),
-                if curve.is_real { Stroke::Real } else { Stroke::Measured },
-                points,
-            )
+            let points = curve.runs.iter().filter_map(|(&p, time)| {
+                let y = value(time)?;
+                Some(Point {
+                    x: p as f64,
+                    y,
+                    error: y * time.ci95_s / time.time_s.max(f64::MIN_POSITIVE),
+                })
+            });
+            let stroke = if curve.is_real { Stroke::Real } else { Stroke::Measured };
+            Series {
+                points: points.collect(),
+                ..Series::new(&curve.label, Some(colour), stroke, [])
+            }
         };
         let series = Vec::from_iter(
             comparison
@@ -58,8 +64,11 @@ fn charts(comparison: &Comparison) -> Vec<Chart> {
                 .map(series)
                 .filter(|series| !series.points.is_empty()),
         );
-        let caption =
+        let mut caption =
             if comparison.same_problem { "one problem" } else { "different problems" }.to_owned();
+        if series.iter().flat_map(|series| &series.points).any(|point| point.error > 0.0) {
+            caption += "; bars are 95% confidence intervals";
+        }
         (!series.is_empty()).then(|| Chart {
             name: name.to_owned(),
             title: title.to_owned(),
@@ -75,7 +84,7 @@ fn charts(comparison: &Comparison) -> Vec<Chart> {
         Axis::new("time", Scale::Log10, Unit::Seconds),
         |time| Some(time.time_s),
     );
-    let speedup = Axis::new("speedup over its own baseline", Scale::Log2, Unit::None);
+    let speedup = Axis::new("speedup over one shared baseline", Scale::Log2, Unit::None);
     time.into_iter()
         .chain(chart("compared-speedup", "Speedups compared", speedup, |time| time.speedup))
         .collect()

@@ -1,6 +1,6 @@
 //! A forecast as text, plots and files. No name here is one that `simulate` writes.
 
-use super::text::{grid, paragraph, printable};
+use super::text::{conclusion, grid, paragraph, printable};
 use crate::chart::{Axis, Body, Chart, Mark, Scale, Series, Stroke, Unit};
 use crate::error::Result;
 use crate::files::output::File;
@@ -21,6 +21,7 @@ pub(crate) fn files(forecast: &Forecast, with_plots: bool) -> Result<Vec<File>> 
 pub(crate) fn text(forecast: &Forecast) -> String {
     let first = &forecast.outlooks[0];
     let baseline = match first.best.predicted_baseline_s {
+        _ if forecast.scaled => format!(", a {} baseline for each size", forecast.baseline),
         0.0 => String::new(),
         time => format!(", {} baseline of {}", forecast.baseline, Seconds(time)),
     };
@@ -29,11 +30,11 @@ pub(crate) fn text(forecast: &Forecast) -> String {
         format!("{title}\n{kernel}, formulas only, {clock} clock{baseline}\n"),
         own_runs(forecast),
     ];
-    if first.best.has_speedup() {
+    if first.best.has_speedup() && !forecast.scaled {
         parts.extend((first.strong.len() > 1).then(|| scaling(first, forecast.efficiency)));
         parts.extend((forecast.outlooks.len() > 1).then(|| landmarks(forecast)));
     }
-    parts.push(paragraph(&forecast.verdict.join(" ")));
+    parts.push(conclusion(&forecast.doubts, &forecast.verdict));
     parts.extend(forecast.notes.iter().map(|note| paragraph(note)));
     parts.join("\n")
 }

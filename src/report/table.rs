@@ -1,8 +1,10 @@
 //! Results as text for the terminal.
 
-use super::text::{fact, fact_name, grid, paragraph, printable, signed_percent};
+use super::text::{
+    conclusion, fact, fact_name, grid, paragraph, printable, signed_percent, with_error,
+};
 use crate::results::real::RealResults;
-use crate::results::{Basis, Facts, Results, Run, Superstep, by_name, plain};
+use crate::results::{Basis, Facts, Results, Run, Superstep, longest_by_name, plain};
 use crate::units::{Bytes, Seconds, grouped, percent, significant};
 
 /// The numeric facts that get a column.
@@ -17,10 +19,6 @@ fn fact_columns(runs: &[Run]) -> Vec<&String> {
     };
     let numeric = runs[0].facts.iter().filter(|(key, value)| value.is_number() && varies(key));
     numeric.map(|(key, _)| key).take(FACT_COLUMNS).collect()
-}
-
-fn with_error(value: String, mean: f64, ci95: f64) -> String {
-    if ci95 > 0.0 { format!("{value} ±{}", percent(ci95 / mean)) } else { value }
 }
 
 pub(crate) fn simulation(results: &Results) -> String {
@@ -43,8 +41,7 @@ pub(crate) fn simulation(results: &Results) -> String {
     header.extend(facts.iter().map(|key| printable(&fact_name(key).0).replacen(' ', "\n", 1)));
     let row = |run: &Run| {
         let mut row: Vec<String> = run.sweep.values().map(plain).collect();
-        let measured =
-            with_error(Seconds(run.measured_s).to_string(), run.measured_s, run.measured_ci95_s);
+        let measured = with_error(run.measured_s, run.measured_ci95_s);
         row.push(grouped(run.processors));
         row.extend(textbook.then(|| Seconds(run.textbook_s).to_string()));
         row.extend([Seconds(run.predicted_s).to_string(), measured]);
@@ -79,7 +76,7 @@ pub(crate) fn simulation(results: &Results) -> String {
     text += &steps_of_one_run(results);
     text += &real_points(results);
     text += "\n";
-    text += &paragraph(&results.verdict.join(" "));
+    text += &conclusion(&results.doubts, &results.verdict);
     if results.runs.iter().any(|run| run.prediction == Basis::OwnRun) {
         text += &paragraph(
             "The kernel has no formulas, so the prediction is w + hg + L on the run's own w and h.",
@@ -134,10 +131,14 @@ fn steps_of_one_run(results: &Results) -> String {
     let header = ["superstep", "times", "h", "w", "transfers", "barrier", "measured"]
         .map(String::from)
         .to_vec();
-    match &by_name(&run.supersteps)[..] {
-        [] | [_] => String::new(),
-        steps => {
-            format!("\n{}", shortened(header, steps.iter().map(row).collect(), 1, "supersteps.csv"))
+    match longest_by_name(&run.supersteps, MOST_STEPS) {
+        (steps, _) if steps.len() < 2 => String::new(),
+        (steps, others) => {
+            format!(
+                "\n{}{}",
+                grid(header, steps.iter().map(row), 1),
+                more(others.len(), "supersteps.csv")
+            )
         }
     }
 }
@@ -206,10 +207,12 @@ fn real_points(results: &Results) -> String {
 }
 
 fn shortened(header: Vec<String>, rows: Vec<Vec<String>>, left: usize, file: &str) -> String {
-    let more = rows.len().saturating_sub(MOST_STEPS);
-    let rest =
-        if more > 0 { format!(" and {} more in {file}\n", grouped(more)) } else { String::new() };
+    let rest = more(rows.len().saturating_sub(MOST_STEPS), file);
     grid(header, rows.into_iter().take(MOST_STEPS), left) + &rest
+}
+
+fn more(rows: usize, file: &str) -> String {
+    if rows > 0 { format!(" and {} more in {file}\n", grouped(rows)) } else { String::new() }
 }
 
 fn facts_line(facts: &Facts) -> String {

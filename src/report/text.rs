@@ -3,6 +3,7 @@
 use comfy_table::{CellAlignment, LineStyle, Table, TableStyle};
 use serde_json::Value;
 
+use crate::doubt::Doubt;
 use crate::results::plain;
 use crate::units::{Bytes, PerByte, Seconds, grouped, percent, significant};
 
@@ -47,6 +48,12 @@ pub(crate) fn paragraph(text: &str) -> String {
     wrapped + "\n"
 }
 
+/// The doubts, and then the verdict that they weaken.
+pub(crate) fn conclusion(doubts: &[Doubt], verdict: &[String]) -> String {
+    let doubts = doubts.iter().map(|doubt| paragraph(&format!("Doubt: {doubt}")) + "\n");
+    doubts.chain([paragraph(&verdict.join(" "))]).collect()
+}
+
 /// A fact's name in words, and the unit that ends it.
 pub(super) fn fact_name(key: &str) -> (String, &str) {
     let unit =
@@ -73,4 +80,10 @@ pub(crate) fn signed_percent(difference: f64, base: f64) -> String {
         share if share.abs() < 5e-4 => "0.0%".to_owned(),
         share => format!("{}{}", if share > 0.0 { "+" } else { "" }, percent(share)),
     }
+}
+
+/// A time with half the width of its confidence interval, if it has one.
+pub(super) fn with_error(seconds: f64, ci95: f64) -> String {
+    let error = (ci95 > 0.0).then(|| format!(" ±{}", percent(ci95 / seconds)));
+    format!("{}{}", Seconds(seconds), error.unwrap_or_default())
 }

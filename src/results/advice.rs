@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{Facts, Provenance, Terms};
 use crate::cluster::Kind;
+use crate::doubt::Doubt;
 use crate::units::grouped;
 
 /// The label of the choice that buys nothing.
@@ -25,13 +26,17 @@ pub(crate) struct Advice {
     pub deadline_s: Option<f64>,
     /// How many choices the budget allows.
     pub searched: usize,
+    /// The largest of each kind among the choices that are ranked.
+    pub doubts: Vec<Doubt>,
+    /// Whether the winner is clear of every doubt, and of the clock's noise.
+    pub decided: bool,
     pub verdict: Vec<String>,
     pub notes: Vec<String>,
     /// The best number of nodes for each kind of hardware, the winner first.
     pub ranking: Vec<Choice>,
     /// Whether the winner also wins under each of `errors`.
     pub robust: bool,
-    pub errors: Vec<Doubt>,
+    pub errors: Vec<Upset>,
     /// Every choice that was simulated.
     pub simulated: Vec<Choice>,
     /// The winner's nodes on other shapes of network.
@@ -60,6 +65,8 @@ pub(crate) struct Choice {
     /// Missing if the kernel has no formulas.
     pub predicted_s: Option<f64>,
     pub measured_s: Option<f64>,
+    pub measured_ci95_s: Option<f64>,
+    pub doubts: Vec<Doubt>,
     /// The terms of the measured time.
     pub measured: Option<Terms>,
     /// How many times as fast it is as doing nothing, if anything is owned.
@@ -96,7 +103,7 @@ impl Wiring {
 
 /// Who wins if the model is wrong in one way.
 #[derive(Debug, Clone, Serialize)]
-pub(crate) struct Doubt {
+pub(crate) struct Upset {
     pub error: &'static str,
     pub survives: bool,
     /// What the winner of the ranking then takes.

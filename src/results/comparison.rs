@@ -5,17 +5,20 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::{Gap, Terms};
+use crate::doubt::{Doubt, Timed};
 
 #[derive(Serialize)]
 pub(crate) struct Comparison {
     pub format: u32,
     /// Only then do speedups mean the same.
     pub same_problem: bool,
+    /// The largest of each kind among the runs.
+    pub doubts: Vec<Doubt>,
     pub verdict: Vec<String>,
     /// Each setting that differs, with its value in each curve.
     pub differences: BTreeMap<String, Vec<String>>,
     pub curves: Vec<Curve>,
-    /// For each processor count that two curves share, the label of the fastest.
+    /// For each processor count that two curves of one problem share, the label of the fastest.
     pub fastest: BTreeMap<usize, String>,
 }
 
@@ -28,12 +31,22 @@ pub(crate) struct Curve {
     pub runs: BTreeMap<usize, Time>,
 }
 
-#[derive(Clone, Copy, Serialize)]
+#[derive(Clone, Serialize)]
 pub(crate) struct Time {
     /// Measured, or real.
     pub time_s: f64,
-    /// Missing for a real run, and between different problems.
+    pub ci95_s: f64,
+    pub doubts: Vec<Doubt>,
+    /// Over the first baseline among the curves. Missing for a real run, and between different problems.
     pub speedup: Option<f64>,
+    #[serde(skip)]
+    pub baseline_s: Option<f64>,
     pub terms: Terms,
     pub gap: Option<Gap>,
+}
+
+impl Time {
+    pub fn timed(&self) -> Timed<'_> {
+        Timed { seconds: self.time_s, ci95: self.ci95_s, doubts: &self.doubts }
+    }
 }

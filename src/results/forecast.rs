@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::{Facts, Prediction, Provenance, Terms, sweep_label};
+use crate::doubt::Doubt;
 use crate::units::grouped;
 
 #[derive(Debug, Clone, Serialize)]
@@ -19,6 +20,10 @@ pub(crate) struct Forecast {
     pub provenance: Provenance,
     /// The efficiency that `last_efficient` and `isoefficiency` hold.
     pub efficiency: f64,
+    /// Whether the problem grows with p.
+    pub scaled: bool,
+    /// The largest of each kind among the runs.
+    pub doubts: Vec<Doubt>,
     pub verdict: Vec<String>,
     pub notes: Vec<String>,
     /// At the scenario's own processor counts: by sweep point, then by ascending p.
@@ -32,6 +37,7 @@ pub(crate) struct PredictedRun {
     #[serde(flatten)]
     pub estimate: Estimate,
     pub sweep: Facts,
+    pub doubts: Vec<Doubt>,
     pub supersteps: Vec<Prediction>,
 }
 
@@ -55,6 +61,7 @@ pub(crate) struct Outlook {
     pub sweep: Facts,
     /// The largest p that was searched.
     pub most_processors: usize,
+    /// The fastest or, where the problem grows with p, the one with the highest speedup.
     pub best: Estimate,
     /// The smallest p above 1 that beats the baseline.
     pub first_win: Option<Estimate>,

@@ -59,7 +59,7 @@ impl Cause {
                 "the busiest disk finishes sooner than foreseen",
             ],
             Self::Overlap => [
-                "messages wait for one another, which one superstep does not show",
+                "processors that run ahead send messages that hold up more urgent ones on a link",
                 "processors go on without waiting for the slowest or for a barrier",
             ],
             Self::Faults => ["nodes fail, and lost supersteps run again"; 2],

@@ -7,6 +7,7 @@ pub(crate) mod forecast;
 mod gap;
 mod provenance;
 pub(crate) mod real;
+mod remedy;
 mod terms;
 mod waiting;
 
@@ -20,13 +21,15 @@ use serde_json::{Map, Value};
 pub(crate) use detail::{Activity, Band, Detail, WhatIf};
 pub(crate) use gap::Cause;
 pub use gap::Gap;
-pub(crate) use provenance::{Input, Provenance};
+pub(crate) use provenance::{Input, ModelChoice, Provenance};
+pub(crate) use remedy::Remedy;
 pub use terms::Terms;
 pub(crate) use terms::{G, Prediction};
 pub(crate) use waiting::{CriticalPath, LateSender, Waiting};
 
 use crate::chart::{Chart, Plot};
 use crate::cluster::{Bottleneck, Cluster, Survey};
+use crate::doubt::{Doubt, Timed};
 use crate::error::{Error, Result};
 use crate::units::grouped;
 use crate::{files, limits};
@@ -64,6 +67,9 @@ pub struct Results {
     pub(crate) scenario: toml::Table,
     #[serde(flatten)]
     pub(crate) provenance: Provenance,
+    /// The largest doubt of each kind among the runs.
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
     /// A few sentences on what dominates, and on why the times differ.
     pub verdict: Vec<String>,
     /// What the kernel adds.
@@ -78,9 +84,6 @@ pub struct Results {
     /// The timeline of the run in focus in the Trace Event format, if it was asked for.
     #[serde(skip)]
     pub(crate) perfetto: Option<Vec<u8>>,
-    /// Doubts about the figures. They are not stored.
-    #[serde(skip)]
-    pub warnings: Vec<String>,
     /// Wall-clock times of the kernel's own, for standard error.
     #[serde(skip)]
     pub(crate) remarks: Vec<String>,
@@ -106,6 +109,12 @@ pub struct Run {
     pub measured_s: f64,
     /// Half the width of the 95% confidence interval over the repeats.
     pub measured_ci95_s: f64,
+    /// Why the real time may differ from the measured one.
+    #[serde(default)]
+    pub doubts: Vec<Doubt>,
+    /// Changes that were simulated, the best first. Only the run that the verdict is about has any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) remedies: Vec<Remedy>,
     /// The predicted baseline over the predicted time.
     pub predicted_speedup: f64,
     /// The measured baseline over the measured time.
@@ -119,6 +128,8 @@ pub struct Run {
     pub(crate) predicted_baseline_s: f64,
     /// The measured time on one processor.
     pub measured_baseline_s: f64,
+    #[serde(default)]
+    pub(crate) measured_baseline_ci95_s: f64,
     pub(crate) prediction: Basis,
     /// The textbook's g: that of a balanced all-to-all.
     pub g_s_per_byte: f64,
@@ -250,6 +261,18 @@ impl Run {
         self.cluster.as_ref().expect("only a run that was read back lacks its cluster")
     }
 
+    pub(crate) fn timed(&self) -> Timed<'_> {
+        Timed { seconds: self.measured_s, ci95: self.measured_ci95_s, doubts: &self.doubts }
+    }
+
+    pub(crate) fn baseline(&self) -> Timed<'_> {
+        Timed {
+            seconds: self.measured_baseline_s,
+            ci95: self.measured_baseline_ci95_s,
+            doubts: &[],
+        }
+    }
+
     /// The swept values in a few words; empty without a sweep.
     pub(crate) fn label(&self) -> String {
         self.label_without(None)
@@ -322,8 +345,23 @@ pub(crate) fn by_name(supersteps: &[Superstep]) -> Vec<Superstep> {
     totals
 }
 
+/// As `by_name`, but of more than `most` names only the longest, and then the others.
+pub(crate) fn longest_by_name(
+    supersteps: &[Superstep],
+    most: usize,
+) -> (Vec<Superstep>, Vec<Superstep>) {
+    let named = by_name(supersteps);
+    let length = |at: &usize| named[*at].measured_s.max(named[*at].predicted_s);
+    let mut order = Vec::from_iter(0..named.len());
+    order.sort_by(|a, b| length(b).total_cmp(&length(a)));
+    order.truncate(if named.len() > most { most - 1 } else { most });
+    let (kept, others): (Vec<_>, Vec<_>) =
+        named.into_iter().enumerate().partition(|(at, _)| order.contains(at));
+    [kept, others].map(|steps| steps.into_iter().map(|(_, step)| step).collect()).into()
+}
+
 /// The values of `sweep` in a few words, without that of the key `omitted`.
-fn sweep_label(sweep: &Facts, omitted: Option<&str>) -> String {
+pub(crate) fn sweep_label(sweep: &Facts, omitted: Option<&str>) -> String {
     let labels = sweep.iter().filter(|(key, _)| Some(key.as_str()) != omitted).map(
         |(key, value)| match value {
             Value::String(text) => text.clone(),

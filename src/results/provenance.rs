@@ -11,6 +11,16 @@ pub(crate) struct Provenance {
     pub inputs: Vec<Input>,
     /// The keys under `[cluster]` that the model assumes rather than measures.
     pub assumed: Vec<String>,
+    /// Where the cluster's keys came from. Results before version 0.3 do not say.
+    pub model: Option<ModelChoice>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct ModelChoice {
+    /// A preset, or a model file.
+    pub name: String,
+    /// The keys under `[cluster]` that the scenario gave itself.
+    pub overridden: std::collections::BTreeSet<String>,
 }
 
 /// A file or folder that the stored scenario names.

@@ -27,7 +27,7 @@ use crate::cluster::Model;
 use crate::error::{Error, Result};
 use crate::files::document::Document;
 use crate::kernels::{Context, Kind, Loaded};
-use crate::results::{Provenance, read_json};
+use crate::results::{ModelChoice, Provenance, read_json};
 use draft::{Draft, MODEL};
 
 pub(crate) struct Scenario {
@@ -110,9 +110,13 @@ impl Scenario {
         self.draft.refuse_conflicts(&self.points)
     }
 
-    /// The scenario, without its sweep, with each of `changes` assigned to its dotted key.
-    pub fn point_with(&self, changes: &[(String, Value)]) -> Result<Point> {
-        self.draft.point(changes)
+    /// `point` as it is with a `--set` for each of `changes`.
+    pub fn changed(&self, point: &Point, changes: &[(String, Value)]) -> Result<Point> {
+        let swept = point
+            .sweep
+            .iter()
+            .filter_map(|(key, value)| Some((key.clone(), Value::try_from(value).ok()?)));
+        self.draft.point(&Vec::from_iter(swept.chain(changes.iter().cloned())))
     }
 
     /// Points an `Error::setting` at the line, or the `--set`, that gave its key a value.
@@ -193,7 +197,25 @@ impl Scenario {
             assumed.extend((!assumed.contains(key)).then(|| key.clone()));
         }
         let inputs = files.map(|(key, name)| self.draft.paths.describe(&key, name)).collect();
-        Provenance { inputs, assumed }
+        let written =
+            self.draft.table.get("cluster").and_then(Value::as_table).into_iter().flatten();
+        let model = match &self.draft.stored {
+            Some(stored) if !self.draft.is_set(MODEL) => stored.model.clone().map(|mut model| {
+                let set = written
+                    .map(|(key, _)| key)
+                    .filter(|key| self.draft.is_set(&format!("cluster.{key}")));
+                model.overridden.extend(set.cloned());
+                model
+            }),
+            _ => Some(ModelChoice {
+                name: points[0].cluster.model.clone().unwrap_or(Model::DEFAULT.to_owned()),
+                overridden: written
+                    .map(|(key, _)| key.clone())
+                    .filter(|key| key != "model")
+                    .collect(),
+            }),
+        };
+        Provenance { inputs, assumed, model }
     }
 
     /// Opens the input of `point`'s kernel. `rank` is as in `Context`.

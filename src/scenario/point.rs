@@ -6,7 +6,7 @@ use toml::{Table, Value};
 
 use super::draft::{Draft, MODEL};
 use super::{Clock, Program, Settings, sweep};
-use crate::cluster::Cluster;
+use crate::cluster::{Cluster, Model};
 use crate::error::{Error, Result};
 use crate::files::typed::typed;
 use crate::kernels::Kind;
@@ -56,7 +56,10 @@ impl Draft {
                 let kept = |key: &&String| !self.is_set(&format!("cluster.{key}"));
                 stored.assumed.iter().filter(kept).cloned().collect()
             }
-            _ => model.assumed(&settings.cluster),
+            _ => model.assumed(&settings.cluster, |key| {
+                let key = format!("cluster.{key}");
+                !self.is_asked(&key) && Model::is_marked(&self.document, &key)
+            }),
         };
         let program = self.program(std::mem::take(&mut settings.kernel))?;
         settings.cluster.clear();

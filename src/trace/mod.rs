@@ -7,6 +7,7 @@ mod operation;
 pub(crate) mod schedule;
 mod store;
 mod supersteps;
+mod tally;
 mod usage;
 
 pub(crate) use collective::{Collective, Library};
@@ -14,4 +15,5 @@ pub use operation::Operation;
 pub(crate) use schedule::Schedule;
 pub(crate) use store::Store;
 pub(crate) use supersteps::{Flow, Role, Step, Trace, Volume};
+pub(crate) use tally::PerProcessor;
 pub(crate) use usage::{Resource, Usage};

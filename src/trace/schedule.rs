@@ -28,7 +28,7 @@ pub(crate) enum Mode {
     Standard,
     Synchronous,
     Buffered,
-    /// A flow of a superstep, made of so many messages. It needs nobody.
+    /// A flow of a superstep, made of so many messages. It waits for its receive, with no handshake.
     Flow(u64),
 }
 

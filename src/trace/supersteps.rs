@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Schedule, Usage};
+use super::{PerProcessor, Schedule, Usage};
 
 /// All that one processor sent to another in a superstep.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -87,11 +87,11 @@ pub(crate) struct Volume {
 
 impl Volume {
     pub fn of(flows: &[Flow], processors: usize) -> Self {
-        let mut traffic = vec![[0u64; 2]; if flows.is_empty() { 0 } else { processors }];
+        let mut traffic = PerProcessor::<[u64; 2]>::new(processors, flows.len());
         let mut volume = Self::default();
         for flow in flows {
             for (end, processor) in [flow.from, flow.to].into_iter().enumerate() {
-                let total = &mut traffic[processor as usize][end];
+                let total = &mut traffic.at(processor as usize)[end];
                 *total = total.saturating_add(flow.bytes);
                 volume.h = volume.h.max(*total);
             }

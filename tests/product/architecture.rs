@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 
 /// Each module imports only from those before it.
-const ORDER: &str = "error units host limits random statistics parallel expression files chart trace bsp \
+const ORDER: &str = "error units doubt host limits random statistics parallel expression files chart trace bsp \
     engine cluster results network cost recording kernels calibration scenario experiment report lab simulation cli";
 
 /// What a module must not know, although it comes earlier.

@@ -41,10 +41,11 @@ fn each_curve_of_a_sweep_is_held_against_its_like() {
 }
 
 #[test]
-fn different_problems_are_compared_by_time_alone() {
+fn different_problems_are_shown_but_not_ranked() {
     let folder = Folder::new();
     let comparison = compared(&folder, ["", "supersteps = 2"]);
     assert_eq!(comparison["curves"][0]["runs"]["2"]["speedup"], Value::Null);
+    assert_eq!(comparison["fastest"], serde_json::json!({}));
     assert_mentions(
         &folder.read("reports/comparison/report.html"),
         &["different problems, as “kernel.supersteps”"],
@@ -72,7 +73,7 @@ fn the_verdict_answers_a_persons_questions() {
             "With slow_nodes = 1",
             "first beats the sequential one at p = 4",
             "processor 1 is the slowest",
-            "most is links twice as fast",
+            "most is twice the link speed",
         ],
     );
 }

@@ -326,7 +326,7 @@ fn advise_picks_what_simulating_every_choice_picks() {
 #[test]
 fn advise_says_so_when_it_could_not_simulate_enough() {
     let notes =
-        |confirm| ask("advise", &format!("{PSRS}{PRICES}"), &[confirm])["notes"].to_string();
+        |confirm| ask("advise", &format!("{PSRS}{PRICES}"), &[confirm])["doubts"].to_string();
     assert_mentions(&notes("advise.confirm=2"), &["could still win"]);
     assert!(!notes("advise.confirm=48").contains("could still win"));
 }

@@ -21,4 +21,5 @@ mod scenario;
 mod script;
 mod textbook;
 mod uvfits;
+mod verdicts;
 mod writing;

@@ -226,7 +226,7 @@ fn real_runs_join_the_simulation_only_if_their_settings_match() {
         folder.read("r/real.json").replacen("\"messages\": 2", "\"messages\": 5", 1),
     );
     assert_mentions(
-        &folder.run(&["simulate", "s.toml", "--real", "r/real.json"]).stderr,
+        &folder.run(&["simulate", "s.toml", "--real", "r/real.json"]).stdout,
         &["superstep 0 differs", "in 5 messages"],
     );
 }

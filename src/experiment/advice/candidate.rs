@@ -1,6 +1,7 @@
 //! A purchase with its times, as the model stands and under each error that it might have.
 
 use super::catalogue::{Catalogue, Purchase};
+use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::experiment::forecast::Estimator;
 use crate::experiment::simulation::{self, Options};
@@ -27,6 +28,9 @@ pub(super) struct Candidate {
     /// Missing if the kernel has no formulas.
     pub predicted: Option<Times>,
     pub measured: Option<(Times, Terms)>,
+    /// Of the measured time, as the model stands.
+    pub ci95: f64,
+    pub doubts: Vec<Doubt>,
 }
 
 /// The purchases with their predictions, and why the first that has none was left out.
@@ -51,9 +55,14 @@ pub(super) fn predict(
     for (&purchase, outcome) in catalogue.purchases.iter().zip(outcomes) {
         let family = catalogue.family(&purchase);
         match outcome {
-            Ok(predicted) => {
-                candidates.push(Candidate { purchase, family, predicted, measured: None })
-            }
+            Ok(predicted) => candidates.push(Candidate {
+                purchase,
+                family,
+                predicted,
+                measured: None,
+                ci95: 0.0,
+                doubts: Vec::new(),
+            }),
             Err(error) => refusal = refusal.or(Some(error)),
         }
     }
@@ -85,6 +94,7 @@ pub(super) fn simulate(
     for (candidate, runs) in chosen.into_iter().zip(results.runs.chunks(CASES.len())) {
         candidate.measured =
             Some((std::array::from_fn(|case| runs[case].measured_s), runs[0].measured));
+        (candidate.ci95, candidate.doubts) = (runs[0].measured_ci95_s, runs[0].doubts.clone());
     }
     Ok(())
 }

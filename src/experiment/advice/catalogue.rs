@@ -3,15 +3,19 @@
 use toml::Value;
 
 use super::settings::{Settings, Upgrade};
-use crate::cluster::Barrier;
+use crate::cluster::Improvement::{self, *};
+use crate::doubt::{Doubt, Kind};
 use crate::error::{Error, Result};
 use crate::limits;
 use crate::results::Facts;
 use crate::scenario::{Point, Scenario};
-use crate::units::{Rate, Seconds, grouped};
+use crate::units::{counted, grouped};
 
 const MOST_BUILDS: usize = 4096;
 const MOST_PURCHASES: usize = 250_000;
+/// What is doubled in turn where there are no prices, besides the nodes and the cores.
+const FOR_SALE: [Improvement; 8] =
+    [Speed, Links, Uplinks, Backbone, Disks, Memory, Latency, Barrier];
 
 /// One kind of node and network.
 pub(super) struct Build {
@@ -38,6 +42,8 @@ pub(super) struct Catalogue<'a> {
     /// The first is the hardware owned.
     pub builds: Vec<Build>,
     pub purchases: Vec<Purchase>,
+    /// Says that the input is made for fewer processors than are owned, if it is.
+    pub range: Option<Doubt>,
 }
 
 fn per_node(point: &Point) -> usize {
@@ -56,7 +62,22 @@ impl<'a> Catalogue<'a> {
         let largest = first.processors(fixed).into_iter().max().unwrap_or(1);
         let needed = largest.div_ceil(per_node(first));
         let owned = settings.owned.or(first.cluster.nodes.count).unwrap_or(needed);
-        let mut catalogue = Self { scenario, owned, builds: Vec::new(), purchases: Vec::new() };
+        let room = owned.saturating_mul(per_node(first));
+        let range = fixed.last().filter(|&&most| most < room).map(|most| {
+            let sentence = format!(
+                "The recording ends at p = {}, but the {} hold {}. Each is priced, and the times are for the processors that are recorded.",
+                grouped(most),
+                counted(owned, "node"),
+                grouped(room)
+            );
+            Doubt::new(Kind::Range, sentence, format!("record it with --processors {room}"))
+        });
+        let range = range.filter(|_| first.program.kind.is_recording);
+        let mut catalogue =
+            Self { scenario, owned, builds: Vec::new(), purchases: Vec::new(), range };
+        // A problem that grows with p is another problem at another p, so p stays.
+        let one_size = [largest];
+        let fixed = if first.program.grows() { &one_size } else { fixed };
         if settings.prices.is_empty() {
             let room = owned.max(1).saturating_mul(per_node(first)).min(limits::PROCESSORS);
             let in_use =
@@ -82,11 +103,8 @@ impl<'a> Catalogue<'a> {
 
     /// The scenario's first point with `changes`, which alter nothing that they do not name.
     fn point_with(&self, changes: Vec<(String, Value)>) -> Result<Point> {
-        let Point { cluster, sweep, .. } = &self.scenario.points[0];
-        let swept = sweep
-            .iter()
-            .filter_map(|(key, value)| Some((key.clone(), Value::try_from(value).ok()?)));
-        let mut all: Vec<(String, Value)> = swept.collect();
+        let first @ Point { cluster, .. } = &self.scenario.points[0];
+        let mut all: Vec<(String, Value)> = Vec::new();
         // An uplink that was left out follows `bandwidth`, and these shares follow `g`.
         if changes.iter().any(|(key, _)| key == "cluster.bandwidth") {
             if cluster.network.racks > 1 {
@@ -101,7 +119,7 @@ impl<'a> Catalogue<'a> {
             }
         }
         all.extend(changes);
-        self.scenario.point_with(&all)
+        self.scenario.changed(first, &all)
     }
 
     fn add_priced(&mut self, settings: &Settings, fixed: &[usize]) -> Result<()> {
@@ -121,8 +139,10 @@ impl<'a> Catalogue<'a> {
             let any = (1..=most.min(limits::PROCESSORS / each)).take_while(|_| fixed.is_empty());
             for processors in any.map(|nodes| nodes * each).chain(fixed.iter().copied()) {
                 let nodes = processors.div_ceil(each);
+                // Where only the input keeps nodes idle, the user means to use them.
+                let upgraded = if fixed.is_empty() { nodes } else { nodes.max(self.owned) };
                 let parts = upgrades.iter().map(|upgrade| {
-                    upgrade.price * if upgrade.for_racks { racks } else { nodes as f64 }
+                    upgrade.price * if upgrade.for_racks { racks } else { upgraded as f64 }
                         + upgrade.once
                 });
                 let new_nodes = nodes.saturating_sub(self.owned) as f64 * node.unwrap_or(0.0);
@@ -155,60 +175,33 @@ impl<'a> Catalogue<'a> {
     /// The cluster as it is with `processors` on it, and with each resource doubled in turn.
     fn add_doublings(&mut self, processors: usize, scalable: bool) -> Result<()> {
         let cluster = &self.scenario.points[0].cluster;
-        let twice = |rate: Rate| Value::from(Rate(2.0 * rate.0).exact());
-        let half = |time: Seconds| Value::from(Seconds(time.0 / 2.0).exact());
-        let mut delays = vec![
-            ("latency", half(cluster.network.latency)),
-            ("overhead", half(cluster.network.overhead)),
-        ];
-        if let Barrier::Fixed(time) = cluster.network.barrier {
-            delays.push(("barrier", half(time)));
-        }
-        let cores = vec![("cores_per_node", (2 * cluster.nodes.cores_per_node as i64).into())];
-        let disks = vec![
-            ("disk_read", twice(cluster.disks.read)),
-            ("disk_write", twice(cluster.disks.write)),
-        ];
-        let (grows, shared) =
-            (scalable && 2 * processors <= limits::PROCESSORS, cluster.nodes.cores_per_node > 1);
-        let backbone =
-            Vec::from_iter(cluster.network.backbone.map(|rate| ("backbone", twice(rate))));
         let nodes_for = |processors: usize| processors.div_ceil(cluster.nodes.cores_per_node);
-        let more = match nodes_for(2 * processors) == 2 * nodes_for(processors) {
-            true => "nodes",
-            false => "processors",
+        let more = if nodes_for(2 * processors) == 2 * nodes_for(processors) {
+            "nodes"
+        } else {
+            "processors"
         };
-        let network = &cluster.network;
-        let (count, rate) = (["twice the", "2×", ""], ["twice the", "2×", " speed"]);
-        for (what, [times, sign, quality], applies, factor, changes) in [
-            ("", count, true, 1, Vec::new()),
-            (more, count, grows, 2, Vec::new()),
-            ("cores", count, grows, 2, cores),
-            ("CPU", rate, true, 1, vec![("speed", (2.0 * cluster.nodes.speed).into())]),
-            ("link", rate, true, 1, vec![("bandwidth", twice(network.bandwidth))]),
-            ("uplink", rate, network.racks > 1, 1, vec![("uplink", twice(network.uplink()))]),
-            ("backbone", rate, !backbone.is_empty(), 1, backbone),
-            ("disk", rate, true, 1, disks),
-            (
-                "memory",
-                rate,
-                shared,
-                1,
-                vec![("memory_bandwidth", twice(network.memory_bandwidth))],
-            ),
-            ("latency", ["half the", "½", ""], true, 1, delays),
-        ] {
-            if applies {
-                let changes =
-                    changes.into_iter().map(|(key, value)| (format!("cluster.{key}"), value));
-                let point = self.point_with(changes.collect())?;
-                let (build, processors) = (self.builds.len(), factor * processors);
-                let nodes = processors.div_ceil(per_node(&point));
-                self.purchases.push(Purchase { build, nodes, processors, cost: 0.0 });
-                let upgrades =
-                    Vec::from_iter((build > 0).then(|| format!("{times} {what}{quality}")));
-                self.builds.push(Build { upgrades, short: format!("{sign} {what}"), point });
-            }
+        let cores = vec![(
+            "cluster.cores_per_node".into(),
+            (2 * cluster.nodes.cores_per_node as i64).into(),
+        )];
+        let mut choices = vec![([String::new(), String::new()], 1, Vec::new())];
+        if scalable && 2 * processors <= limits::PROCESSORS {
+            let names = |what| [format!("twice the {what}"), format!("2× {what}")];
+            choices.extend([(names(more), 2, Vec::new()), (names("cores"), 2, cores)]);
+        }
+        let improved = FOR_SALE.map(|it| (it.names().map(String::from), 1, it.changes(cluster)));
+        choices.extend(improved.into_iter().filter(|(.., changes)| !changes.is_empty()));
+        for ([label, short], factor, changes) in choices {
+            let point = self.point_with(changes)?;
+            let (build, processors) = (self.builds.len(), factor * processors);
+            let nodes = processors.div_ceil(per_node(&point));
+            self.purchases.push(Purchase { build, nodes, processors, cost: 0.0 });
+            self.builds.push(Build {
+                upgrades: Vec::from_iter((build > 0).then_some(label)),
+                short,
+                point,
+            });
         }
         self.owned = self.owned.max(self.purchases[0].nodes);
         Ok(())

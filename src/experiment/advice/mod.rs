@@ -45,15 +45,17 @@ fn attempt(scenario: &Scenario, options: Options<'_>) -> Result<Advice> {
 
     let outcome = Outcome { scenario, settings, catalogue, search };
     let mut advice = outcome.advice();
-    advice.verdict = verdict::of(&advice);
+    advice.doubts = outcome.doubts(&advice.ranking);
+    let undecided = outcome.undecided();
+    (advice.decided, advice.robust) = (undecided.is_none(), advice.robust && undecided.is_none());
+    advice.verdict = undecided.map_or_else(|| verdict::of(&advice), |why| vec![why]);
     let winner = &outcome.search.candidates[outcome.search.ranking()[0].index];
     let point = outcome.catalogue.point(&winner.purchase);
     advice.shapes = shapes::weigh(scenario, &point, winner.measured.is_some(), options)?;
-    advice.shapes_verdict = shapes::verdict(&advice.shapes);
+    advice.shapes_verdict = shapes::verdict(&advice.shapes).filter(|_| advice.decided);
     advice.notes = outcome.notes(&advice.ranking[0]);
     advice.notes.extend(refusal.map(|error| {
         format!("The search leaves out choices that have no prediction: {}.", error.message())
     }));
-    advice.notes.extend(super::verdict::assumptions(&scenario.points[..1], |_| true));
     Ok(advice)
 }

@@ -2,9 +2,11 @@
 
 use super::candidate::{CASES, Candidate};
 use super::catalogue::{Catalogue, Purchase};
+use super::goal::Bid;
 use super::search::Search;
 use super::settings::Settings;
-use crate::results::advice::{Advice, Choice, DO_NOTHING, Doubt, Family};
+use crate::doubt::{self, Doubt, Kind, Timed};
+use crate::results::advice::{Advice, Choice, DO_NOTHING, Family, Upset};
 use crate::results::{FORMAT, speedup};
 use crate::scenario::{Clock, Scenario};
 use crate::units::{Rate, grouped};
@@ -29,8 +31,8 @@ impl Outcome<'_> {
         let shown = ranking.filter(|(rank, bid)| *rank < RANKED || family(bid.index) <= 1);
         let ranking: Vec<_> = shown.map(|(_, bid)| bid).collect();
         let idle_s = ranking.iter().find(|bid| family(bid.index) == 0).map(|bid| bid.seconds);
-        let errors: Vec<Doubt> =
-            (1..CASES.len()).map(|case| self.doubt(ranking[0].index, case)).collect();
+        let errors: Vec<Upset> =
+            (1..CASES.len()).map(|case| self.upset(ranking[0].index, case)).collect();
         let timed = !search.simulated.is_empty();
         let mut resolved = first.resolved(scenario.title(), &first.settings.processors);
         resolved.retain(|key, value| {
@@ -52,10 +54,12 @@ impl Outcome<'_> {
             budget: settings.budget,
             deadline_s: search.goal.deadline,
             searched: search.candidates.len(),
+            doubts: Vec::new(),
+            decided: true,
             verdict: Vec::new(),
             notes: Vec::new(),
             ranking: ranking.iter().map(|bid| self.choice(bid.index, idle_s)).collect(),
-            robust: errors.iter().all(|doubt| doubt.survives),
+            robust: errors.iter().all(|upset| upset.survives),
             errors,
             shapes: Vec::new(),
             shapes_verdict: None,
@@ -75,7 +79,8 @@ impl Outcome<'_> {
 
     /// `idle_s` is the time of doing nothing.
     fn choice(&self, index: usize, idle_s: Option<f64>) -> Choice {
-        let Candidate { purchase, predicted, measured, .. } = self.search.candidates[index];
+        let Candidate { purchase, predicted, measured, ci95, ref doubts, .. } =
+            self.search.candidates[index];
         let (cluster, seconds) =
             (self.catalogue.point(&purchase).cluster, self.search.bid(index, 0).seconds);
         let slow = |rate: Rate| rate <= VALIDATED;
@@ -93,6 +98,8 @@ impl Outcome<'_> {
             changes: self.catalogue.changes(&purchase),
             predicted_s: predicted.map(|times| times[0]),
             measured_s: measured.map(|(times, _)| times[0]),
+            measured_ci95_s: measured.map(|_| ci95),
+            doubts: doubts.clone(),
             measured: measured.map(|(_, terms)| terms),
             gain: idle_s.map(|idle_s| speedup(idle_s, seconds)),
             meets_deadline: self.search.goal.in_time(seconds),
@@ -100,7 +107,7 @@ impl Outcome<'_> {
         }
     }
 
-    fn doubt(&self, winner: usize, case: usize) -> Doubt {
+    fn upset(&self, winner: usize, case: usize) -> Upset {
         let own = self.search.bid(winner, case);
         let best = self.search.goal.best(&self.search.field(case)).unwrap_or(own);
         let purchase = |index: usize| &self.search.candidates[index].purchase;
@@ -108,7 +115,7 @@ impl Outcome<'_> {
         // Another number of the nodes that are owned anyway is still the same purchase.
         let same = label == self.label(purchase(winner)) && best.cost == own.cost;
         let in_time = |case| self.search.goal.in_time(self.search.bid(winner, case).seconds);
-        Doubt {
+        Upset {
             error: CASES[case].0,
             survives: same && in_time(case) >= in_time(0),
             winner_s: own.seconds,
@@ -136,6 +143,67 @@ impl Outcome<'_> {
         }
     }
 
+    /// Those of the choices in `ranking`, and those of the search itself.
+    pub fn doubts(&self, ranking: &[Choice]) -> Vec<Doubt> {
+        let mut own = Vec::from_iter(self.catalogue.range.clone());
+        let confirm = "raise `confirm` under [advise]";
+        if self.search.simulated.is_empty() {
+            own.push(Doubt::new(
+                Kind::Search,
+                "Nothing was simulated, so all times are predictions.",
+                confirm,
+            ));
+            let point = self
+                .catalogue
+                .point(&self.search.candidates[self.search.ranking()[0].index].purchase);
+            own.extend(crate::experiment::doubts::assumed_anywhere(&point));
+        } else if self.search.cut_short() {
+            own.push(Doubt::new(
+                Kind::Search,
+                "Choices that were not simulated could still win.",
+                confirm,
+            ));
+        }
+        if ranking.iter().any(|choice| !choice.validated) {
+            let sentence = "The choices marked * have links over 1 Gbps, which are outside what the simulator was validated on. Real ones are often held back by the CPU or the bus, so take their times as a best case.";
+            own.push(Doubt::new(Kind::Unvalidated, sentence, "calibrate a model on such links"));
+        }
+        doubt::once(ranking.iter().flat_map(|choice| &choice.doubts).chain(&own))
+    }
+
+    /// Why it cannot be told which choice is best, if a doubt or the clock's noise could change that.
+    pub fn undecided(&self) -> Option<String> {
+        let Search { goal, candidates, .. } = &self.search;
+        let (field, label) =
+            (self.search.field(0), |bid: Bid| self.label(&candidates[bid.index].purchase));
+        let winner = goal.best(&field)?;
+        let rival = |seconds: &dyn Fn(&Candidate, Timed<'_>) -> f64| {
+            let moved = |bid: &Bid| {
+                let candidate = &candidates[bid.index];
+                let timed =
+                    Timed { seconds: bid.seconds, ci95: candidate.ci95, doubts: &candidate.doubts };
+                Bid { seconds: seconds(candidate, timed), ..*bid }
+            };
+            let best = goal.best(&Vec::from_iter(field.iter().map(moved)))?;
+            // More or fewer nodes of the same kind are the same advice.
+            let differs = candidates[best.index].family != candidates[winner.index].family;
+            differs.then(|| format!("“{}” or “{}”", label(winner), label(best)))
+        };
+        let doubts = doubt::once(field.iter().flat_map(|bid| &candidates[bid.index].doubts));
+        let by_doubt = doubts.iter().find_map(|doubt| {
+            let pair = (0..2).find_map(|end| rival(&|_, timed| timed.if_so(doubt)[end]))?;
+            Some(doubt.leaves_open(&format!("whether {pair} is best")))
+        });
+        // Choices with one p share their runs, and so their noise.
+        let processors = candidates[winner.index].purchase.processors;
+        by_doubt.or_else(|| {
+            let pair = rival(&|candidate, timed| {
+                timed.seconds + if candidate.purchase.processors == processors { timed.ci95 } else { -timed.ci95 }
+            })?;
+            Some(format!("The clock's noise is too large to tell whether {pair} is best. To settle it, raise `repeats`."))
+        })
+    }
+
     pub fn notes(&self, winner: &Choice) -> Vec<String> {
         let at_limit =
             self.settings.prices.node.is_some() && winner.nodes == self.settings.most_nodes;
@@ -143,11 +211,6 @@ impl Outcome<'_> {
         [
             (swept, "The advice is for the first value of each swept key."),
             (at_limit, "The winner has as many nodes as `most_nodes` under [advise] allows."),
-            (self.search.simulated.is_empty(), "Nothing was simulated, so all times are predictions."),
-            (
-                self.search.cut_short(),
-                "Choices that were not simulated could still win; raise `confirm` under [advise] to try more.",
-            ),
         ]
         .into_iter()
         .filter(|(applies, _)| *applies)

@@ -11,7 +11,7 @@ pub(super) fn of(advice: &Advice) -> Vec<String> {
         let share = percent(seconds / terms.total());
         sentences.push(format!("The largest term is then {term}, at {share}."));
     }
-    let upsets = advice.errors.iter().filter(|doubt| !doubt.survives).map(|doubt| doubt.error);
+    let upsets = advice.errors.iter().filter(|upset| !upset.survives).map(|upset| upset.error);
     sentences.push(match upsets.collect::<Vec<_>>().join(", or ").as_str() {
         "" => "This choice survives a 20% error in g or in work, either way.".to_owned(),
         some => format!("This would no longer be the best choice with {some}."),

@@ -5,12 +5,15 @@ mod sizes;
 mod survey;
 mod verdict;
 
+use super::doubts::{Used, assumed};
 use super::runner::same_runs;
+use crate::cluster::Cluster;
+use crate::doubt::{self, Doubt, Kind};
 use crate::error::Result;
 use crate::kernels::Loaded;
 use crate::parallel;
 use crate::results::FORMAT;
-use crate::results::forecast::{Forecast, Outlook, PredictedRun};
+use crate::results::forecast::{Estimate, Forecast, Outlook, PredictedRun};
 use crate::scenario::{Clock, Point, Scenario};
 pub(super) use estimator::Estimator;
 pub(super) use sizes::isoefficiency;
@@ -26,7 +29,6 @@ struct Part {
     runs: Vec<PredictedRun>,
     outlook: Outlook,
     note: Option<String>,
-    assumption: Option<String>,
 }
 
 /// Predicts every point of `scenario`. `efficiency` is the share that scaling is held to.
@@ -43,19 +45,19 @@ pub(crate) fn forecast(scenario: &Scenario, efficiency: f64) -> Result<Forecast>
         scenario: scenario.resolved(&counts),
         provenance: scenario.provenance(&scenario.points),
         efficiency,
-        verdict: verdict::of(&parts[0].outlook, efficiency, counts[counts.len() - 1]),
+        scaled: first.program.grows(),
+        doubts: doubt::once(parts.iter().flat_map(|part| &part.runs).flat_map(|run| &run.doubts)),
+        verdict: Vec::new(),
         notes: Vec::from_iter(parts.iter().find_map(|part| part.note.clone())),
         runs: Vec::new(),
         outlooks: Vec::new(),
     };
-    forecast.notes.extend(parts[0].assumption.clone());
     forecast.notes.extend(scenario.skipped.clone());
-    forecast.notes.extend(left_out(&scenario.points));
-    forecast.notes.extend(super::verdict::assumptions(&scenario.points, |_| true));
     for part in parts {
         forecast.runs.extend(part.runs);
         forecast.outlooks.push(part.outlook);
     }
+    forecast.verdict = verdict::of(&forecast, counts[counts.len() - 1]);
     Ok(forecast)
 }
 
@@ -85,7 +87,8 @@ fn part(
     let own = point.processors(&loaded.processors);
     let run = |&processors: &usize| {
         let (estimate, supersteps) = estimator.with_supersteps(processors)?;
-        Ok(PredictedRun { estimate, sweep: point.sweep.clone(), supersteps })
+        let doubts = doubts(point, loaded, &estimate);
+        Ok(PredictedRun { estimate, sweep: point.sweep.clone(), doubts, supersteps })
     };
     let runs = own.iter().map(run).collect::<Result<Vec<_>>>()?;
 
@@ -100,7 +103,7 @@ fn part(
     let outlook = Outlook {
         sweep: point.sweep.clone(),
         most_processors: most,
-        best: survey.best().unwrap_or(runs[0].estimate),
+        best: survey.best(point.program.grows()).unwrap_or(runs[0].estimate),
         first_win: survey.first(|at| at.processors > 1 && at.predicted_s < at.predicted_baseline_s),
         last_efficient: survey.last(|at| at.holds(efficiency)),
         strong: steps.iter().filter_map(|&processors| survey.at(processors)).collect(),
@@ -111,27 +114,28 @@ fn part(
     let note = survey.refusal.map(|error| {
         format!("The search leaves out counts that have no prediction: {}.", error.message())
     });
-    Ok(Part { runs, outlook, note, assumption: loaded.assumption.clone() })
+    Ok(Part { runs, outlook, note })
 }
 
-/// What the scenario asks for that formulas cannot give.
-fn left_out(points: &[Point]) -> impl Iterator<Item = String> {
-    let timed = |point: &Point| point.settings.clock == Clock::Timed;
-    let unsteady = |Point { cluster, .. }: &Point| {
-        cluster.faults.noise > 0.0 || cluster.faults.slow_nodes > 0 || cluster.faults.mtbf.is_some()
+/// What the formulas take for granted, and what the scenario asks for that they cannot give.
+fn doubts(point: &Point, loaded: &Loaded, estimate: &Estimate) -> Vec<Doubt> {
+    let Cluster { faults, nodes, .. } = &point.cluster;
+    let timed = "The scenario's clock is timed, but nothing ran: work is priced by the model's [operations] table.";
+    let unsteady = "The formulas know nothing of noise, slow nodes or random failures.";
+    let left_out = [
+        loaded.assumption.as_deref(),
+        (point.settings.clock == Clock::Timed).then_some(timed),
+        (faults.noise > 0.0 || faults.slow_nodes > 0 || faults.mtbf.is_some()).then_some(unsteady),
+    ];
+    let left_out = Vec::from_iter(left_out.into_iter().flatten()).join(" ");
+    let used = Used {
+        terms: estimate.predicted,
+        shares_nodes: nodes.per_node().min(estimate.processors) > 1,
+        crosses_links: estimate.processors > nodes.per_node(),
+        counts_work: true,
+        is_replayed: false,
     };
-    [
-        (
-            points.iter().any(timed),
-            "The scenario's clock is timed, but nothing ran: work is priced by the model's \
-             [operations] table, as under the counted clock.",
-        ),
-        (
-            points.iter().any(unsteady),
-            "The formulas know nothing of noise, slow nodes or random failures; simulate shows those.",
-        ),
-    ]
-    .into_iter()
-    .filter(|(applies, _)| *applies)
-    .map(|(_, note)| note.to_owned())
+    let formulas = (!left_out.is_empty())
+        .then(|| Doubt::new(Kind::Formulas, left_out, "run `superstep simulate`"));
+    formulas.into_iter().chain(assumed(point, &used)).collect()
 }

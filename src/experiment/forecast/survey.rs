@@ -75,11 +75,10 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// The fastest; of equals, the smallest.
-    pub fn best(&mut self) -> Option<Estimate> {
-        self.close_in(|survey| {
-            survey.estimates().min_by(|a, b| a.predicted_s.total_cmp(&b.predicted_s))
-        })
+    /// The fastest; of equals, the smallest. Problems that `grow` with p are ranked by speedup.
+    pub fn best(&mut self, grow: bool) -> Option<Estimate> {
+        let cost = |at: &Estimate| if grow { -at.predicted_speedup } else { at.predicted_s };
+        self.close_in(|survey| survey.estimates().min_by(|a, b| cost(a).total_cmp(&cost(b))))
     }
 
     pub fn first(&mut self, holds: impl Fn(&Estimate) -> bool) -> Option<Estimate> {

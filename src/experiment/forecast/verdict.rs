@@ -1,11 +1,47 @@
 //! Says in plain words how many processors are worth having.
 
-use crate::results::Terms;
-use crate::results::forecast::{Estimate, Outlook, size};
-use crate::units::{Seconds, grouped, percent, significant};
+use crate::doubt::{Order, Timed};
+use crate::experiment::problem::is_problem_key;
+use crate::results::forecast::{Estimate, Forecast, PredictedRun, size};
+use crate::results::{Terms, sweep_label};
+use crate::units::{Seconds, counted, grouped, percent, significant};
 
 /// `largest` is the largest of the scenario's own processor counts.
-pub(super) fn of(outlook: &Outlook, efficiency: f64, largest: usize) -> Vec<String> {
+pub(super) fn of(forecast: &Forecast, largest: usize) -> Vec<String> {
+    let fastest = winner(forecast, largest);
+    of_curve(forecast, largest).into_iter().chain(fastest).collect()
+}
+
+/// Which value of a sweep wins, among those that have the first one's problem.
+fn winner(forecast: &Forecast, processors: usize) -> Option<String> {
+    let first = &forecast.outlooks[0].sweep;
+    let differs = |key: &String, value: &serde_json::Value| {
+        is_problem_key(&forecast.kernel, key) && first[key] != *value
+    };
+    let field = Vec::from_iter(forecast.runs.iter().filter(|run| {
+        run.estimate.processors == processors
+            && !run.sweep.iter().any(|(key, value)| differs(key, value))
+    }));
+    let time = |run: &PredictedRun| run.estimate.predicted_s;
+    let best =
+        field.iter().min_by(|a, b| time(a).total_cmp(&time(b))).filter(|_| field.len() > 1)?;
+    let timed = |run| Timed { seconds: time(run), ci95: 0.0, doubts: &[] };
+    let (p, label, seconds) =
+        (grouped(processors), sweep_label(&best.sweep, None), Seconds(time(best)));
+    Some(match field.iter().filter(|run| timed(best).against(&timed(run)) == Order::Tie).count() {
+        1 => format!("At p = {p}, “{label}” wins with {seconds}."),
+        all if all == field.len() => {
+            format!("At p = {p} no swept value wins: each takes {seconds}.")
+        }
+        ties => format!(
+            "At p = {p}, “{label}” ties for first with {}, at {seconds}.",
+            counted(ties - 1, "other")
+        ),
+    })
+}
+
+fn of_curve(forecast: &Forecast, largest: usize) -> Vec<String> {
+    let (outlook, efficiency) = (&forecast.outlooks[0], forecast.efficiency);
     let best = &outlook.best;
     if !best.has_speedup() {
         return vec!["There is no work to speed up, so only the times mean anything.".to_owned()];
@@ -18,6 +54,17 @@ pub(super) fn of(outlook: &Outlook, efficiency: f64, largest: usize) -> Vec<Stri
         label if label.is_empty() => "The".to_owned(),
         label => format!("With {label}, the"),
     };
+    if let Some(last) =
+        forecast.runs.iter().find(|run| forecast.scaled && run.estimate.processors == largest)
+    {
+        let last = &last.estimate;
+        return vec![format!(
+            "{lead} problem grows with p, so times are not ranked. At p = {} the efficiency is {}{}.",
+            grouped(largest),
+            percent(last.predicted_efficiency),
+            overhead(last)
+        )];
+    }
     let Some(first) = outlook.first_win else {
         let time = Seconds(best.predicted_baseline_s);
         return vec![format!("{lead} baseline of {time} is not beaten by any p from 2 to {most}.")];

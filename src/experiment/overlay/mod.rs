@@ -7,6 +7,7 @@ mod outside;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use crate::doubt::{self, Doubt, Kind};
 use crate::error::Result;
 use crate::results::real::{Curve, RealPoint, RealResults, RealRun};
 use crate::results::{Results, Run, read_json, speedup};
@@ -69,8 +70,12 @@ impl Overlay {
                 if let Some(difference) =
                     repeats.iter().find_map(|real| traffic_difference(run, real))
                 {
-                    results.notes.push(format!("Warning: {difference}."));
-                    results.warnings.push(difference);
+                    let sentence = format!("The real run is not the simulated one: {difference}.");
+                    run.doubts.push(Doubt::new(
+                        Kind::Mismatch,
+                        sentence,
+                        "run both from one scenario",
+                    ));
                 }
                 add_superstep_times(run, repeats);
             }
@@ -82,6 +87,7 @@ impl Overlay {
                 "Real speedups are against the same baseline as the measured ones.".to_owned(),
             );
         }
+        results.doubts = doubt::once(results.runs.iter().flat_map(|run| &run.doubts));
         results.notes.extend(self.notes.clone());
         self.tables.iter().for_each(|table| table.apply(results));
     }

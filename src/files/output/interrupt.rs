@@ -16,7 +16,9 @@ pub(crate) fn tidy_on_interrupt() {
     std::thread::spawn(move || {
         // Once SIGXFSZ is caught, a write past `ulimit -f` fails like one to a full disk.
         for signal in signals.forever().filter(|&signal| signal != SIGXFSZ) {
+            // No commit starts after this, so a run that is cut short is never taken for whole.
             let _held = staging::abandon_all();
+            crate::host::end_children();
             let _ = emulate_default_handler(signal);
         }
     });

@@ -173,7 +173,7 @@ pub(super) fn files_under(folder: &Path) -> Vec<(String, PathBuf)> {
     found
 }
 
-pub(super) fn digest(path: &Path) -> io::Result<u64> {
+pub(crate) fn digest(path: &Path) -> io::Result<u64> {
     let (mut file, mut hasher, mut block) =
         (fs::File::open(path)?, Xxh3Default::new(), [0; 1 << 16]);
     loop {

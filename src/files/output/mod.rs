@@ -20,9 +20,9 @@ use crate::error::{Error, Result};
 use crate::parallel;
 #[cfg(posix)]
 pub(crate) use interrupt::tidy_on_interrupt;
-use ledger::{Ledger, digest};
-use staging::Staging;
-pub(crate) use staging::abandon_all;
+use ledger::Ledger;
+pub(crate) use ledger::digest;
+pub(crate) use staging::{Staging, abandon_all, move_all};
 
 /// A file's name within its folder, with `/` after any subfolder, and its content.
 pub(crate) type File = (String, Vec<u8>);
@@ -127,7 +127,7 @@ fn is_product(name: &str) -> bool {
 pub(crate) struct Claim {
     job: Job,
     /// Its own, since `output/` may be a link to a larger disk. It is dropped first.
-    product: Option<(String, Staging)>,
+    product: Option<Staging>,
     staging: Staging,
 }
 
@@ -142,16 +142,7 @@ impl Claim {
 
     /// An empty folder for a kernel to save in. The commit moves what it holds to `output/`.
     pub fn product(&mut self) -> Result<PathBuf> {
-        self.subfolder(PRODUCT)
-    }
-
-    /// The same for a subfolder of any `name`.
-    pub fn subfolder(&mut self, name: &str) -> Result<PathBuf> {
-        Ok(self
-            .product
-            .insert((name.to_owned(), Staging::new(&self.job.folder.join(name))?))
-            .1
-            .incoming())
+        Ok(self.product.insert(Staging::new(&self.job.folder.join(PRODUCT))?).incoming())
     }
 
     /// Puts `files` and the product in place, and returns how many files the product has.
@@ -161,9 +152,9 @@ impl Claim {
         for (name, content) in files {
             incoming.push((name.clone(), staging.add(name, content)?));
         }
-        if let Some((subfolder, product)) = product {
+        if let Some(product) = product {
             let saved = ledger::files_under(&product.incoming()).into_iter();
-            incoming.extend(saved.map(|(name, path)| (format!("{subfolder}/{name}"), path)));
+            incoming.extend(saved.map(|(name, path)| (format!("{PRODUCT}/{name}"), path)));
         }
 
         let _lock = Ledger::lock(&job.folder, true);
@@ -194,10 +185,7 @@ impl Claim {
         // disowns, even if the power fails.
         let mut moves = Vec::new();
         for name in outgoing.iter().map(String::as_str).chain([ledger::FILE]) {
-            let near = product
-                .as_ref()
-                .filter(|(subfolder, _)| Path::new(name).starts_with(subfolder))
-                .map_or(staging, |(_, own)| own);
+            let near = product.as_ref().filter(|_| is_product(name)).unwrap_or(staging);
             let path = job.folder.join(name);
             if path.exists() {
                 moves.push((path, near.outgoing(moves.len())));
@@ -205,9 +193,14 @@ impl Claim {
         }
         moves.push((list, job.folder.join(ledger::FILE)));
         moves.extend(incoming.iter().map(|(name, staged)| (staged.clone(), job.folder.join(name))));
-        staging::move_all(&moves)?;
+        move_all(&moves)?;
         Ok(incoming.len() - files.len())
     }
+}
+
+/// Keeps other runs from committing to `folder` while the result is held.
+pub(crate) fn lock(folder: &Path) -> impl Sized {
+    Ledger::lock(folder, true)
 }
 
 /// Writes files that are the user's from then on, such as a starter, unless any of them exists.
@@ -219,7 +212,7 @@ pub(crate) fn create(folder: &Path, files: &[File]) -> Result<()> {
     }
     let staging = Staging::new(folder)?;
     let stage = |(name, content): &File| Ok((staging.add(name, content)?, folder.join(name)));
-    staging::move_all(&files.iter().map(stage).collect::<Result<Vec<_>>>()?)
+    move_all(&files.iter().map(stage).collect::<Result<Vec<_>>>()?)
 }
 
 /// A folder whose files a program that calls the library has asked to have replaced.
@@ -234,7 +227,7 @@ impl Overwrite {
     pub fn replace(&self, name: &str, content: &[u8]) -> Result<()> {
         let staged = self.1.incoming().join(name);
         put(&staged, content)?;
-        staging::move_all(&[(staged, self.0.join(name))])
+        move_all(&[(staged, self.0.join(name))])
     }
 }
 

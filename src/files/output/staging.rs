@@ -29,7 +29,7 @@ pub(crate) fn abandon_all() -> impl Sized {
 }
 
 /// A hidden folder inside a destination, and so on its disk. It goes when it is dropped.
-pub(super) struct Staging {
+pub(crate) struct Staging {
     path: PathBuf,
     /// Locked, to tell other runs that this one is alive.
     lock: Option<fs::File>,
@@ -121,7 +121,7 @@ fn make_parent(path: &Path) -> io::Result<()> {
 }
 
 /// Renames each first path to the second. If one fails, those before it are undone.
-pub(super) fn move_all(moves: &[(PathBuf, PathBuf)]) -> Result<()> {
+pub(crate) fn move_all(moves: &[(PathBuf, PathBuf)]) -> Result<()> {
     let _held = live();
     for (done, (from, to)) in moves.iter().enumerate() {
         let rename = || fs::rename(from, to);

@@ -7,11 +7,12 @@ use crate::error::Result;
 use crate::limits;
 use crate::network::Timing;
 use crate::network::nodes::{self, Used};
-use crate::trace::schedule::{Action, DETACHED, Mode, Receive, Send, Site, WORLD};
+use crate::trace::schedule::{Action, Mode, Receive, Send, Site, WORLD};
 use crate::trace::{Schedule, Trace};
 use crate::units::Bytes;
 
-const INCOMING: u32 = crate::trace::schedule::FIRST_REQUEST;
+/// The request of all that a processor sends and receives in a superstep.
+const OWN: u32 = crate::trace::schedule::FIRST_REQUEST;
 const MEMORY_PER_CALL: f64 = 24.0;
 
 /// `timings` are the supersteps' own under `bulk`, with the same `noise`.
@@ -30,6 +31,12 @@ pub(crate) fn lower(
     schedule.marked = true;
     for (step, timing) in trace.steps.iter().zip(timings) {
         let site = Site { name: schedule.add_name(&step.name), line: 0 };
+        // A processor is ready for a superstep's messages from its start, and no sooner. So they
+        // cannot crowd out those of an earlier superstep at its port.
+        for flow in step.flows.iter() {
+            let receive = Receive::exactly(flow.from, 0, WORLD);
+            schedule.push(flow.to as usize, site, Action::Receive(receive, OWN));
+        }
         let mut disks = Vec::new();
         nodes::load(placement, &step.usage, trace.timed, &mut noise, &mut |used| match used {
             Used::Ready { processor, seconds } if seconds > 0.0 => {
@@ -52,20 +59,15 @@ pub(crate) fn lower(
                 bytes: flow.bytes,
                 mode: Mode::Flow(flow.messages),
             };
-            schedule.push(flow.from as usize, site, Action::Send(send, DETACHED));
-            schedule.push(
-                flow.to as usize,
-                site,
-                Action::Receive(Receive::exactly(flow.from, 0, WORLD), INCOMING),
-            );
+            schedule.push(flow.from as usize, site, Action::Send(send, OWN));
         }
         for (node, seconds) in disks {
             placement
                 .layout
                 .on_node(node)
-                .for_each(|rank| schedule.push(rank, site, Action::Timer(seconds, INCOMING)));
+                .for_each(|rank| schedule.push(rank, site, Action::Timer(seconds, OWN)));
         }
-        everyone(&mut schedule, Action::Wait(INCOMING));
+        everyone(&mut schedule, Action::Wait(OWN));
         if sync != Synchrony::Neighbours {
             everyone(&mut schedule, Action::Gate(timing.barrier));
         }

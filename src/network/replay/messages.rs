@@ -11,6 +11,8 @@ use crate::trace::schedule::{Calls, DETACHED, Mode, Receive, Request, Send};
 enum Stage {
     /// Until its receive is posted.
     Rendezvous,
+    /// Likewise, but it then needs no handshake.
+    Unexpected,
     /// Until then, or until the receiver is inside any call.
     Held,
     Started,
@@ -57,7 +59,7 @@ impl<'a> Replay<'a> {
         let ends = [place, self.places[to as usize] as usize];
         self.cutter.send(step, ends, bytes);
         let (count, stage) = match mode {
-            Mode::Flow(count) => (count, Stage::Started),
+            Mode::Flow(count) => (count, Stage::Unexpected),
             Mode::Synchronous => (1, Stage::Rendezvous),
             Mode::Standard if bytes > self.eager_limit && ends[0] != ends[1] => {
                 (1, Stage::Rendezvous)
@@ -70,7 +72,15 @@ impl<'a> Replay<'a> {
             Mode::Standard | Mode::Buffered => (1, Stage::Started),
         };
         let message = self.messages.add(Message {
-            parcel: self.transport.post(self.now, ends, bytes, count),
+            parcel: match stage {
+                Stage::Unexpected => Parcel {
+                    ends,
+                    bytes: bytes as f64,
+                    messages: count as f64,
+                    ..Parcel::default()
+                },
+                _ => self.transport.post(self.now, ends, bytes, count),
+            },
             stage,
             short: mode == Mode::Buffered || bytes <= BUFFER && stage == Stage::Started,
             fluid: bytes > BUFFER || matches!(mode, Mode::Flow(_)),
@@ -137,6 +147,15 @@ impl<'a> Replay<'a> {
                 message.path.latency_s += each_way * if asked < self.now { 1.0 } else { 2.0 };
                 message.stage = Stage::Started;
                 self.agenda.push(asked.max(self.now) + each_way, Due::Message(id));
+            }
+            Stage::Unexpected => {
+                if message.posted.1 < self.now {
+                    (message.released, message.path) = ((rank, self.now), path);
+                }
+                let Parcel { bytes, messages, .. } = message.parcel;
+                message.parcel = self.transport.post(self.now, ends, bytes as u64, messages as u64);
+                message.stage = Stage::Started;
+                self.start(id);
             }
             Stage::Held => self.take_in(ends[1]),
             Stage::Started => {}

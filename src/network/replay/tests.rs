@@ -18,7 +18,7 @@ fn trace(ranks: &[Vec<Action>]) -> Trace {
 }
 
 fn attempt(keys: &str, ranks: &[Vec<Action>]) -> crate::Result<f64> {
-    Simulator::new(&cluster(keys).place(ranks.len())?).seconds(&trace(ranks), 1)
+    Simulator::new(&cluster(keys).place(ranks.len())?).seconds(&trace(ranks), 1, 0)
 }
 
 fn send(to: u32, bytes: u64, request: Request) -> Action {

@@ -42,7 +42,7 @@ impl<'a> Transport<'a> {
         Self {
             placement,
             wire: Wire::new(links, placement.cluster.network.acknowledgements),
-            queues: Queues::new(placement),
+            queues: Queues::new(placement, usize::MAX),
             waiting: FxHashMap::default(),
             sending: vec![[0.0; 2]; placement.processors()],
             route: Vec::new(),

@@ -7,6 +7,9 @@
 #include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
+#ifdef __linux__
+#include <sys/prctl.h>
+#endif
 
 #include "log.h"
 
@@ -131,6 +134,9 @@ void bsp_begin(int most) {
         if (children[pid] == 0) me = pid;
     }
     if (me > 0) {
+#ifdef __linux__
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+#endif
         close(releases[0][1]), close(releases[1][1]);
         /* Only processor 0 reads the input, whose position a child's exit must not move. */
         dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);

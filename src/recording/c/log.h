@@ -107,8 +107,12 @@ static void log_begin(int rank, int ranks, int library) {
     dl_iterate_phdr(find_program, NULL);
     if (readlink("/proc/self/exe", program, sizeof program - 1) < 0) code_end = 0;
 #endif
+    /* The path goes beside the recording, so that sharing one gives away no folder. */
+    snprintf(path, sizeof path, "%s/program", folder);
+    FILE *note = rank ? NULL : fopen(path, "w");
+    if (note) fputs(program, note), fclose(note);
     NOTE(BEGIN, rank, ranks, library);
-    put_text(program);
+    put_text("");
     log_began = nanoseconds(CLOCK_MONOTONIC);
 }
 

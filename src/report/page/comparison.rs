@@ -16,6 +16,7 @@ const CHART_SCRIPTS: usize = 7;
 pub(crate) fn html(comparison: &Comparison, charts: &[Chart]) -> Result<Vec<u8>> {
     let mut budget = Budget(FIGURE_BYTES);
     let values = context! {
+        doubts => Serde(super::doubts(&comparison.doubts)),
         verdict => Serde(sentences(&comparison.verdict)),
         figures => Serde(Vec::from_iter(charts.iter().flat_map(|chart| figures::shown(chart, "", &mut budget)))),
         tables => Serde(tables(comparison)),

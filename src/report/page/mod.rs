@@ -15,8 +15,9 @@ use minijinja::value::Serde;
 use minijinja::{Environment, UndefinedBehavior, context};
 
 use super::figure::Ruler;
-use super::text::signed_percent;
+use super::text::{signed_percent, with_error};
 use crate::chart::{Axis, Scale, Unit};
+use crate::doubt::Doubt;
 use crate::error::{Error, Result};
 use crate::results::{Basis, Results, Run};
 use crate::results::{Cause, Terms};
@@ -54,8 +55,8 @@ const SCRIPTS: [&str; 13] = [
 pub(crate) fn html(results: &Results) -> Result<Vec<u8>> {
     let figures = figures::of(results, FIGURE_BYTES);
     let (blocks, runs_shown) = runs::blocks(results, RUN_BYTES, DETAIL_BYTES);
-    let scenario = Some(results.scenario.to_string()).filter(|text| text.len() <= SCENARIO_BYTES);
-    let notes = results.notes.iter().chain(&results.warnings).take(NOTES);
+    let scenario = Some(scenario(results)).filter(|text| text.len() <= SCENARIO_BYTES);
+    let notes = results.notes.iter().take(NOTES);
     let values = context! {
         title => clip(&results.title, 4 * LABEL),
         kernel => &results.kernel,
@@ -66,6 +67,7 @@ pub(crate) fn html(results: &Results) -> Result<Vec<u8>> {
         own_run => results.runs.iter().any(|run| run.prediction == Basis::OwnRun),
         verified => results.runs.iter().all(|run| run.verified),
         swept => !results.focus().sweep.is_empty(),
+        doubts => Serde(doubts(&results.doubts)),
         verdict => Serde(sentences(&results.verdict)),
         notes => Serde(sentences(&Vec::from_iter(notes.cloned()))),
         against => super::table::against(results),
@@ -122,6 +124,25 @@ fn words() -> serde_json::Value {
     })
 }
 
+fn doubts(doubts: &[Doubt]) -> Vec<String> {
+    sentences(&Vec::from_iter(doubts.iter().take(NOTES).map(Doubt::to_string)))
+}
+
+/// The scenario as resolved. The marks keep a key assumed when it is saved and run again.
+fn scenario(results: &Results) -> String {
+    let (mut table, text) = (String::new(), results.scenario.to_string());
+    let marked = |line: &str| {
+        if let Some(name) = line.strip_prefix('[') {
+            table = name.trim_matches(['[', ']']).to_owned();
+        }
+        let key = format!("{table}.{}", line.split(" = ").next().unwrap_or(""));
+        let covers = |assumed: &String| [&key, &table].contains(&&format!("cluster.{assumed}"));
+        let is_assumed = line.contains(" = ") && results.provenance.assumed.iter().any(covers);
+        format!("{line}{}\n", if is_assumed { " # assumed" } else { "" })
+    };
+    text.lines().map(marked).collect()
+}
+
 /// Sentences for the terminal, with quotation marks in place of their backticks.
 fn sentences(texts: &[String]) -> Vec<String> {
     let quote = |text: &String| {
@@ -137,15 +158,11 @@ fn sentences(texts: &[String]) -> Vec<String> {
 
 /// A line of the table of all runs.
 fn row(run: &Run) -> serde_json::Value {
-    let error = match run.measured_ci95_s {
-        0.0 => String::new(),
-        ci95 => format!(" ±{}", percent(ci95 / run.measured_s)),
-    };
     serde_json::json!({
         "setting": clip(&run.label(), LABEL),
         "p": grouped(run.processors),
         "predicted": Seconds(run.predicted_s).to_string(),
-        "measured": format!("{}{error}", Seconds(run.measured_s)),
+        "measured": with_error(run.measured_s, run.measured_ci95_s),
         "predicted_speedup": significant(run.predicted_speedup),
         "measured_speedup": significant(run.measured_speedup),
         "gap": signed_percent(run.measured_s - run.predicted_s, run.predicted_s),

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::compact::{LABEL, clip, short};
 use crate::report::text::{fact, fact_name};
-use crate::results::{Basis, Run, Superstep, by_name};
+use crate::results::{Basis, Run, Superstep, longest_by_name};
 use crate::results::{Gap, Prediction, Terms};
 use crate::units::grouped;
 
@@ -30,6 +30,8 @@ pub(super) struct RunData {
     facts: Vec<[String; 2]>,
     steps: Vec<StepData>,
     what_if: [crate::results::WhatIf; 2],
+    /// Whether each p has a problem of its own.
+    scaled: bool,
     textbook: f64,
     network: Option<String>,
     bottleneck: Option<(String, f64)>,
@@ -55,11 +57,12 @@ struct StepData {
 }
 
 impl RunData {
-    pub fn of(run: &Run, id: usize) -> Self {
+    pub fn of(run: &Run, id: usize, scaled: bool) -> Self {
         let simple = run.facts.iter().filter(|(_, value)| !value.is_array() && !value.is_object());
         let facts = simple.map(|(key, value)| [fact_name(key).0, fact(key, value)]);
         Self {
             id,
+            scaled,
             setting: run.point,
             p: run.processors,
             nodes: run.nodes,
@@ -95,8 +98,7 @@ fn causes(gap: Gap) -> [f64; 9] {
 }
 
 fn steps(run: &Run) -> Vec<StepData> {
-    let mut named = by_name(&run.supersteps);
-    let others = named.split_off(if named.len() > NAMES { NAMES - 1 } else { named.len() });
+    let (named, others) = longest_by_name(&run.supersteps, NAMES);
     let has_name = |formula: &Prediction| named.iter().any(|step| step.name == formula.name);
     let row = |step: &Superstep| {
         let mut rows = run.supersteps.iter().filter(|row| row.name == step.name);

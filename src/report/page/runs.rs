@@ -44,7 +44,9 @@ pub(super) fn blocks(
         let Some(json) = budget.admit(&Setting::of(&curve[0])) else { break };
         blocks.push(Block { kind: "setting", id: curve[0].point, json });
         for run in spread(curve, COUNTS).rev() {
-            let Some(json) = budget.admit(&RunData::of(run, shown.len())) else { break 'curves };
+            let Some(json) = budget.admit(&RunData::of(run, shown.len(), results.scaled)) else {
+                break 'curves;
+            };
             blocks.push(Block { kind: "run", id: shown.len(), json });
             shown.push(run);
         }

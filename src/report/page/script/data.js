@@ -61,6 +61,7 @@
  * @property {[string, string][]} facts
  * @property {Step[]} steps
  * @property {[WhatIf, WhatIf]} what_if The run and its baseline.
+ * @property {boolean} scaled Whether each p has a problem of its own.
  * @property {number} textbook
  * @property {string | null} network
  * @property {[string, number] | null} bottleneck

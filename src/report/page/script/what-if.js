@@ -103,7 +103,7 @@ function showCurves(selector, ladder, forecasts, values) {
  * @param {Forecast} chosen
  * @param {boolean} moved
  */
-function outcome(forecasts, { run, time, dominant }, moved) {
+function outcome(forecasts, { run, time, speedup, dominant }, moved) {
   const best = forecasts.reduce((a, b) => (b.time < a.time ? b : a));
   const ratio = time / run.predicted;
   let change = "";
@@ -119,6 +119,8 @@ function outcome(forecasts, { run, time, dominant }, moved) {
   }
   const here = `At p = ${grouped(run.p)} the formula predicts ${seconds(time)}${change}; the largest term is ${dominant}.`;
   if (forecasts.length === 1 || !run.speedup) return here;
+  if (run.scaled)
+    return `${here} The problem grows with p, and the efficiency there is ${percent(speedup / run.p)}.`;
   return `${here} Of these runs p = ${grouped(best.run.p)} would be the fastest, with a speedup of ${significant(best.speedup)}.`;
 }
 

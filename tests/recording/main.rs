@@ -1,0 +1,7 @@
+//! Records real programs. Those that need MPICH and Open MPI are ignored unless asked for.
+#![cfg(target_os = "linux")]
+
+#[path = "../common/mod.rs"]
+mod common;
+mod keeping;
+mod tools;
