@@ -73,7 +73,15 @@ impl Doubt {
 
     /// A verdict's words for a `question` that this doubt leaves open.
     pub(crate) fn leaves_open(&self, question: &str) -> String {
-        format!("The doubt above is too large to tell {question}. To settle it, {}.", self.remedy)
+        let subject = match self.kind {
+            Kind::Unpriced => "calls that take no time",
+            Kind::MemoryBus => "the memory bus",
+            _ => "the timing of the work",
+        };
+        let remedy = &self.remedy;
+        format!(
+            "This simulation cannot tell {question}: the doubt about {subject} is too large. To settle it, {remedy}."
+        )
     }
 }
 

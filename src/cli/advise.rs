@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::experiment::{self, Options};
 use crate::kernels::Kind;
 use crate::report::{self, Contents};
-use crate::results::advice::Choice;
+use crate::results::advice::Advice;
 use crate::results::plain;
 
 /// Rank what to buy for a budget or a deadline or, without prices, what is worth doubling
@@ -39,16 +39,18 @@ pub(super) fn run(Args { common }: Args, kinds: &[Kind]) -> Result<()> {
     } else {
         terminal::print(report::advice::text(&advice))
     }?;
-    terminal::close(&wrote, &next(&common, &advice.ranking[0]), common.json)
+    terminal::close(&wrote, &next(&common, &advice), common.json)
 }
 
 /// The command that shows the winner in full.
-fn next(common: &ScenarioArgs, winner: &Choice) -> String {
+fn next(common: &ScenarioArgs, advice: &Advice) -> String {
+    let (winner, which) =
+        (&advice.ranking[0], if advice.decided { "winner" } else { "first choice" });
     let own = common.set.iter().filter(|set| !set.starts_with("advise.")).cloned();
     let changes = winner.changes.iter().map(|(key, value)| format!("{key}={}", plain(value)));
     let sets =
         own.chain(changes).map(|set| format!(" --set {}", terminal::argument(Path::new(&set))));
     let command = if winner.measured_s.is_some() { "simulate" } else { "predict" };
     let scenario = terminal::argument(&common.scenario);
-    format!("look at the winner: superstep {command} {scenario}{}", sets.collect::<String>())
+    format!("look at the {which}: superstep {command} {scenario}{}", sets.collect::<String>())
 }

@@ -19,7 +19,8 @@ pub(super) fn of_run(point: &Point, run: &Run, unsure: Option<&Unsure>) -> Vec<D
         terms: run.measured,
         shares_nodes: run.nodes < run.processors,
         crosses_links: run.nodes > 1,
-        counts_work: unsure.is_none_or(|unsure| !unsure.is_timed),
+        counts_work: unsure
+            .map_or(point.settings.clock == Clock::Counted, |unsure| !unsure.is_timed),
         is_replayed: unsure.is_some() && run.waiting.is_some(),
     };
     let pinned = run.waiting.as_ref().filter(|waiting| waiting.in_recorded_order).map(|_| {

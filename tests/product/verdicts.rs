@@ -245,7 +245,7 @@ fn a_doubt_reaches_every_command_before_the_ranking_that_it_undoes() {
         [&["simulate", "s.toml"][..], &["advise", "s.toml"], &["compare", "reports/s", "b"]]
     {
         let text = folder.ok(command).replace('\n', " ");
-        let (doubts, verdict) = text.split_once("too large to tell").expect(&text);
+        let (doubts, verdict) = text.split_once("simulation cannot tell").expect(&text);
         assert_eq!(
             [doubts, verdict].map(|part| part.matches("MPI_Put (").count()),
             [1, 0],
@@ -272,4 +272,17 @@ fn every_node_is_priced_where_only_the_recording_leaves_some_idle() {
         advice["simulated"].as_array().unwrap().iter().map(|choice| number(&choice["cost"]));
     assert_eq!(Vec::from_iter(costs), [0.0, 0.0, 1600.0, 1600.0]);
     assert_mentions(&advice["doubts"].to_string(), &["ends at p = 3"]);
+}
+
+#[test]
+fn a_machine_that_was_slower_during_one_command_makes_no_winner() {
+    let folder = Folder::new();
+    let mut results = folder.simulate("processors = 1\n[kernel]\nname = 'psrs'\nkeys = 1000", &[]);
+    for (file, seconds) in [("a.json", 1.0), ("b.json", 1.4)] {
+        let run = &mut results["runs"][0];
+        (run["measured_s"], run["measured"]["w_s"], run["doubts"]) =
+            (json!(seconds), json!(seconds), json!([]));
+        folder.write(file, results.to_string());
+    }
+    assert_eq!(answer(&folder, &["compare", "a.json", "b.json"])["fastest"]["1"], "a tie");
 }

@@ -200,7 +200,7 @@ impl Outcome<'_> {
             let pair = rival(&|candidate, timed| {
                 timed.seconds + if candidate.purchase.processors == processors { timed.ci95 } else { -timed.ci95 }
             })?;
-            Some(format!("The clock's noise is too large to tell whether {pair} is best. To settle it, raise `repeats`."))
+            Some(format!("This simulation cannot tell whether {pair} is best: the clock's noise is too large. To settle it, raise `repeats`."))
         })
     }
 

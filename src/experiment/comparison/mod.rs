@@ -7,9 +7,10 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::problem::is_problem_key;
+use crate::cluster::Figure;
 use crate::doubt::{self, Order};
 use crate::error::{Error, Result};
-use crate::results::comparison::{Comparison, Curve};
+use crate::results::comparison::{Comparison, Curve, Time};
 use crate::results::{FORMAT, speedup};
 use contrast::contrast;
 pub(crate) use stored::stored_at;
@@ -28,6 +29,7 @@ pub(crate) fn comparison(files: &[PathBuf]) -> Result<Comparison> {
         );
         return Err(Error::input(message).help("each file has a curve for each point of its sweep"));
     }
+    widen_by_drift(&mut entries);
     let differences = stored::differences(&entries);
     let kernel = entries[0].settings.get("kernel.name").cloned().unwrap_or_default();
     let problems =
@@ -68,6 +70,29 @@ pub(crate) fn comparison(files: &[PathBuf]) -> Result<Comparison> {
         curves,
         differences,
     })
+}
+
+/// Repeats within one command do not show how this machine's speed drifts between commands. Timed
+/// runs that did the very same work do, so what parts their work is added to their intervals.
+fn widen_by_drift(entries: &mut [Entry]) {
+    let decides_work = |key: &str| {
+        let figure = key.strip_prefix("cluster.").and_then(Figure::of);
+        key != "cluster.model" && figure.is_none_or(|figure| figure == Figure::Bus)
+    };
+    let mut twins: BTreeMap<_, Vec<&mut Time>> = BTreeMap::new();
+    for Entry { curve, settings, .. } in entries
+        .iter_mut()
+        .filter(|entry| entry.settings.get("clock").is_some_and(|clock| clock == "timed"))
+    {
+        let work = Vec::from_iter(settings.iter().filter(|(key, _)| decides_work(key)));
+        for (&p, time) in &mut curve.runs {
+            twins.entry((work.clone(), p)).or_default().push(time);
+        }
+    }
+    for times in twins.into_values() {
+        let mean = times.iter().map(|time| time.terms.w_s).sum::<f64>() / times.len() as f64;
+        times.into_iter().for_each(|time| time.ci95_s += (time.terms.w_s - mean).abs());
+    }
 }
 
 /// With one baseline, the curve that is faster also has the higher speedup.
