@@ -178,6 +178,7 @@ mod tests {
             ("coordinate real general", "% c\n\n2 3 2\n1 3 -5e-1\n\n2 1 4", "[[0 0 -0.5] [4 0 0]]"),
             ("Coordinate Pattern Symmetric", "2 2 2\n2 1\n2 2", "[[0 1] [1 1]]"),
             ("coordinate integer skew-symmetric", "2 2 1\n2 1 3", "[[0 -3] [3 0]]"),
+            ("coordinate real general", " 1 2 2\n 1 1 0.125D+02\n 1 2 -0.3D+03", "[[12.5 -300]]"),
             ("array real general", "2 3\n1\n2\n3\n4\n5\n6", "[[1 3 5] [2 4 6]]"),
             ("array real symmetric", "3 3\n1\n2\n3\n4\n5\n6", "[[1 2 3] [2 4 5] [3 5 6]]"),
             ("array real skew-symmetric", "3 3\n1\n2\n3", "[[0 -1 -2] [1 0 -3] [2 3 0]]"),

@@ -5,18 +5,30 @@ use crate::error::{Error, Result, quoted};
 /// Any real number, infinities included, but never NaN.
 pub(crate) fn real(cell: &str) -> Result<f64> {
     let parsed = cell.parse::<f64>().or_else(|_| cell.trim().replace('\u{2212}', "-").parse());
-    match parsed {
-        Ok(value) if value.is_nan() => {
+    match parsed.ok().or_else(|| fortran(cell)) {
+        Some(value) if value.is_nan() => {
             Err(Error::input(format!("{} is not a number", quoted(cell)))
                 .help("remove it or give it a value"))
         }
-        Ok(value) if value.is_infinite() && cell.contains(|c: char| c.is_ascii_digit()) => {
+        Some(value) if value.is_infinite() && cell.contains(|c: char| c.is_ascii_digit()) => {
             Err(Error::input(format!("{} is too large", quoted(cell)))
                 .help("numbers end near 1.8e308"))
         }
-        Ok(value) => Ok(value),
-        Err(_) => Err(refusal(cell)),
+        Some(value) => Ok(value),
+        None => Err(refusal(cell)),
     }
+}
+
+/// Fortran's `0.125D-01`, and its `0.125-101`, which has no room for a letter. Neither `2D5` nor
+/// `1.5-100` is one: Fortran writes the point, and here more than two digits after it.
+pub(crate) fn fortran(cell: &str) -> Option<f64> {
+    let cell = cell.trim();
+    let (mantissa, exponent) = cell.split_once(['d', 'D', 'q', 'Q']).or_else(|| {
+        let (mantissa, exponent) = cell.split_at_checked(cell.len().checked_sub(4)?)?;
+        (exponent.starts_with(['+', '-']) && mantissa.split_once('.')?.1.len() > 2)
+            .then_some((mantissa, exponent))
+    })?;
+    mantissa.contains('.').then(|| format!("{mantissa}e{exponent}").parse().ok())?
 }
 
 /// A finite number that is 0 or more.
@@ -101,6 +113,18 @@ mod tests {
         assert_eq!(whole("18446744073709551615").unwrap(), u64::MAX);
         assert_eq!(real("\u{2212}2.5").unwrap(), -2.5);
         assert_eq!(real("-inf").unwrap(), f64::NEG_INFINITY);
+    }
+
+    #[test]
+    fn fortran_s_exponents_are_read_and_names_and_ranges_are_not() {
+        let cells = ["0.125D-01", "-0.3d+03", " 1.D2", ".5Q0", "0.1000-100", "-0.25000+101"];
+        assert_eq!(
+            cells.map(|cell| real(cell).unwrap()),
+            [0.0125, -300.0, 100.0, 0.5, 1e-101, -2.5e100]
+        );
+        for cell in ["2D5", "1.5-100", "1.0D", "1.0D+999", "1.0e2D3", "é-100"] {
+            assert!(real(cell).is_err(), "{cell}");
+        }
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::net::Ipv4Addr;
 
 use crate::error::Result;
+use crate::files::number;
 use crate::files::text::Text;
 
 /// `line` without its comment, if it holds anything else.
@@ -62,7 +63,7 @@ pub(super) fn is_name(cell: &str) -> bool {
 }
 
 pub(super) fn is_number(cell: &str) -> bool {
-    cell.parse::<f64>().is_ok()
+    cell.parse::<f64>().is_ok() || number::fortran(cell).is_some()
 }
 
 /// What separates the cells of `line`; `None` for blanks.

@@ -75,7 +75,7 @@ impl Column {
 
     /// Whether it holds Unix times between 1989 and 2039, in seconds or milliseconds.
     pub fn holds_times(&self) -> bool {
-        let values = || self.sample.iter().map(|cell| cell.parse().unwrap_or(0.0));
+        let values = || self.sample.iter().map(|cell| number::real(cell).unwrap_or(0.0));
         let within = |unit: f64| values().all(|value| (6e8..2.2e9).contains(&(value / unit)));
         (within(1.0) || within(1e3)) && values().any(|value| value % 1e6 != 0.0)
     }

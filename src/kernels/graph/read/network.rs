@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use html_escape::decode_html_entities;
+
 use super::Reader;
 use super::columns::{Column, length};
 use crate::error::{Error, Result, quoted};
@@ -40,11 +42,14 @@ pub(super) fn line_of(part: &str, whole: &str) -> usize {
 
 impl Network<'_> {
     pub fn list(&self, reader: &mut Reader<'_>, whole: &str) -> Result<()> {
-        let labels: HashSet<&str> = self.vertices.iter().filter_map(|vertex| vertex.1).collect();
-        let labelled = labels.len() == self.vertices.len();
+        // GML and Pajek write other letters than ASCII's as HTML does.
+        let labels =
+            Vec::from_iter(self.vertices.iter().map(|vertex| vertex.1.map(decode_html_entities)));
+        let labelled =
+            HashSet::<_>::from_iter(labels.iter().flatten()).len() == self.vertices.len();
         let mut vertices = HashMap::new();
-        for &(id, label) in &self.vertices {
-            let name = label.filter(|_| labelled).unwrap_or(id);
+        for (&(id, _), label) in self.vertices.iter().zip(&labels) {
+            let name = label.as_deref().filter(|_| labelled).unwrap_or(id);
             vertices.insert(id, reader.listing.vertex(Id::number_or_name(name)));
         }
         let mut attributes = self.edges.iter().flat_map(|edge| edge.attributes.iter().copied());

@@ -195,6 +195,43 @@ fn announced_formats_give_their_graph() {
 }
 
 #[test]
+fn pajek_s_matrices_titles_and_projects_are_read() {
+    assert_reads(&[
+        ("Roads\nof May\n\nby us\n*Vertices 2\n*Arcslist\n1 2", "", "1>2"),
+        ("*Vertices 3\n*Matrix\n0 2 0\n0 0 1\n0 0 0", "", "1>2:2 2>3"),
+        ("*Vertices 3 1\n1 a\n2 b\n3 c\n*Matrix :1 \"x\"\n0 5", "", "a>c:5 c>a:5 b"),
+        ("*Vertices 2\n*Arcs\n2: 1 2 3", "", "1>2:3"),
+        ("*Vertices 2\n1 a\n2 b\n*Arcs\n1 2\n*Partition p\n*Vertices 2\n1\n1", "", "a>b"),
+    ]);
+    for (text, cause) in [
+        ("*Vertices 2\n*Matrix\n0 1\n1", "not 2 by 2"),
+        ("*Vertices 3\n*Matrix\n0 1 0\n1 0 0\n*Arcs", "not 3 by 3"),
+        ("*Vertices 1\n*Matrix\n0\n0", "not 1 by 1"),
+        ("*Vertices 2\n*Arcs\n1 2\n*Network b\n*Vertices 1", "second network"),
+    ] {
+        let message = open(text, "", true, None).err().unwrap().to_string();
+        assert!(message.contains(cause) && message.contains("g.txt:4"), "{message}");
+    }
+}
+
+#[test]
+fn escaped_letters_and_fortran_s_weights_are_read() {
+    let gml = |label| {
+        format!(
+            "graph [ directed 1 node [ id 0 label \"{label}\" ] node [ id 1 label \"R&D &amp; co\" ] \
+             edge [ source 0 target 1 ] ]"
+        )
+    };
+    for label in ["J&#246;rg", "J&#xF6;rg", "J&ouml;rg"] {
+        assert_reads(&[(&gml(label), "", "Jörg>R&D & co")]);
+    }
+    assert_reads(&[
+        ("*Vertices 2\n1 \"J&#246;rg\"\n2 b\n*Arcs\n1 2", "", "Jörg>b"),
+        ("1 2 0.25D+01\n2 1 0.5D+00", "", "1>2:2.5 2>1:0.5"),
+    ]);
+}
+
+#[test]
 fn square_tables_are_matrices() {
     assert_reads(&[
         (";A;B;C\nA;0;2;0\nB;1;0;0\nC;0;0;0", "", "A>B:2 B>A C"),
