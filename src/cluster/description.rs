@@ -78,9 +78,20 @@ impl Cluster {
         cluster.faults.validate(Keys(prefix))?;
         cluster.messaging.validate(Keys(prefix))?;
         cluster.shape.validate(Keys(prefix))?;
+        cluster.check_rack_nodes(Keys(prefix))?;
         cluster.nodes.count = cluster.nodes.count.or(topology::settled_nodes(&cluster.shape));
         Topology::between(cluster.nodes.count.unwrap_or(1), &cluster, Keys(prefix))?;
         Ok(cluster)
+    }
+
+    fn check_rack_nodes(&self, keys: Keys<'_>) -> Result<()> {
+        let listed = &self.network.rack_nodes;
+        let (racks, nodes) = (listed.len(), listed.iter().sum());
+        if racks == 0 || (racks, Some(nodes)) == (self.network.racks, self.nodes.count) {
+            return Ok(());
+        }
+        let remedy = format!("give racks = {racks} and nodes = {nodes} with it");
+        keys.refuse("rack_nodes", "does not fit `racks` and `nodes`", &remedy)
     }
 
     /// Each key that counts nodes or needs as many, with its count.

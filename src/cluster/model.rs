@@ -18,7 +18,7 @@ static DEFAULTS: LazyLock<Table> = LazyLock::new(|| {
 });
 
 /// The figures of the links between nodes, which only mean something together.
-const LINK: [&str; 14] = [
+const LINK: [&str; 15] = [
     "bandwidth",
     "g",
     "efficiency",
@@ -29,6 +29,7 @@ const LINK: [&str; 14] = [
     "curve",
     "bandwidth_curve",
     "flow_limit",
+    "limiter",
     "crossing",
     "eager_limit",
     "message_rate",
@@ -246,6 +247,11 @@ fn lay_over(merged: &mut Table, keys: &Table, prefix: &str) -> Result<Cluster> {
         [first, _] => {
             merged.retain(|key, _| !FAT_TREE_KEYS[usize::from(first.is_some())].contains(&key))
         }
+    }
+    // A model's racks are spread evenly again over another number of them, or of nodes.
+    let changes = |key: &&str| keys.get(*key).is_some_and(|new| merged.get(*key) != Some(new));
+    if ["racks", "nodes"].iter().any(changes) {
+        merged.remove("rack_nodes");
     }
     for (key, value) in keys {
         match (merged.get_mut(key), value) {

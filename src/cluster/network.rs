@@ -38,12 +38,27 @@ pub(crate) struct Network {
     /// The share by which a message takes longer while its receiver is sending one too.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crossing: Option<f64>,
-    /// The number of racks, over which the nodes are spread evenly.
+    /// The number of racks, over which the nodes are spread.
     pub racks: usize,
+    /// The nodes in each rack. Left out, they are spread evenly.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rack_nodes: Vec<usize>,
     /// The line rate of each rack's link to the core. Left out, it equals `bandwidth`.
     pub uplink: Option<Rate>,
     /// The line rate of one link that all traffic between nodes shares, if there is one.
     pub backbone: Option<Rate>,
+    /// The line rate of a link in each rack that all traffic from, to and within the rack shares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rack_backbone: Option<Rate>,
+    /// The line rate of one link that all traffic between racks shares.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub core_backbone: Option<Rate>,
+    /// The most line rate over a rack's uplink, in both directions together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub uplink_limiter: Option<Rate>,
+    /// The most line rate into and out of a node together. Except in a tree, also through a switch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limiter: Option<Rate>,
     /// An algorithm, a fixed time L, or Valiant's periodic check such as "every 1 ms".
     pub barrier: Barrier,
     /// The time that the master of a central or zookeeper barrier takes over each request.
@@ -121,11 +136,20 @@ impl Network {
         keys.ratio("local_crossing", self.local_crossing.unwrap_or(0.0), 0.0, 1.0)?;
         keys.positive("g", self.g.map(|g| g.0))?;
         keys.positive("bandwidth", self.bandwidth.0)?;
-        keys.positive("uplink", self.uplink.map(|rate| rate.0))?;
-        keys.positive("backbone", self.backbone.map(|rate| rate.0))?;
         keys.positive("local_bandwidth", self.local_bandwidth.0)?;
         keys.positive("memory_bandwidth", self.memory_bandwidth.0)?;
-        keys.positive("flow_limit", self.flow_limit.map(|rate| rate.0))?;
+        for (key, rate) in [
+            ("uplink", self.uplink),
+            ("backbone", self.backbone),
+            ("rack_backbone", self.rack_backbone),
+            ("core_backbone", self.core_backbone),
+            ("uplink_limiter", self.uplink_limiter),
+            ("limiter", self.limiter),
+            ("flow_limit", self.flow_limit),
+        ] {
+            keys.positive(key, rate.map(|rate| rate.0))?;
+        }
+        self.rack_nodes.iter().try_for_each(|&nodes| keys.count("rack_nodes", nodes))?;
         for (inside_node, curve, rates) in
             [(false, "curve", "bandwidth_curve"), (true, "local_curve", "local_bandwidth_curve")]
         {

@@ -91,7 +91,15 @@ impl Kind {
     /// The keys that only some shapes read, and this one does.
     pub fn keys(self) -> &'static [&'static str] {
         match self {
-            Self::Tree => &["racks", "uplink", "backbone"],
+            Self::Tree => &[
+                "racks",
+                "rack_nodes",
+                "uplink",
+                "uplink_limiter",
+                "backbone",
+                "rack_backbone",
+                "core_backbone",
+            ],
             Self::FatTree => &["radix", "oversubscription", "children", "parents", "cables"],
             Self::Torus | Self::Mesh => &["dimensions"],
             Self::Ring | Self::Hypercube => &[],

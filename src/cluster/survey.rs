@@ -80,11 +80,12 @@ impl Survey {
             ..Self::default()
         };
         let between_nodes = &topology.levels[..topology.inside()[0]];
-        let listed = between_nodes.iter().map(|level| level.cables).sum::<usize>() <= LISTED_CABLES;
+        let cables = between_nodes.iter().filter(|level| level.part != Part::Limiter);
+        let listed = cables.map(|level| level.cables).sum::<usize>() <= LISTED_CABLES;
         for (level, (most, sum)) in between_nodes.iter().zip(shares) {
             let (ports, directions) = match level.part {
                 Part::Port => (1, 2),
-                Part::Backbone => (0, 1),
+                Part::Backbone | Part::Limiter => (0, 1),
                 _ => (2, 2),
             };
             let links = level.cables * level.strands;
@@ -97,8 +98,10 @@ impl Survey {
                 busy_share: [link, topology.reverse(link).unwrap_or(link)].map(share),
             };
             let forwards = (0..level.cables).map(|at| (level.first + 2 * at) as u32);
-            survey.cables.extend(forwards.take_while(|_| listed).map(cable));
-            survey.links += links;
+            if level.part != Part::Limiter {
+                survey.cables.extend(forwards.take_while(|_| listed).map(cable));
+                survey.links += links;
+            }
             survey.switch_ports += links * ports;
             survey.levels.push(LevelLoad {
                 name: level.title(),

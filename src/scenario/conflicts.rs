@@ -8,8 +8,10 @@ use crate::error::{Error, Result};
 type Condition = fn(&Cluster) -> bool;
 
 /// Each key that acts only under a condition, with that condition and the key that meets it.
-const DEPENDENT: [(&str, Condition, &str, &str); 4] = [
+const DEPENDENT: [(&str, Condition, &str, &str); 6] = [
     ("uplink", |cluster| cluster.network.racks > 1, "in a cluster of one rack", "racks"),
+    ("uplink_limiter", |cluster| cluster.network.racks > 1, "in a cluster of one rack", "racks"),
+    ("core_backbone", |cluster| cluster.network.racks > 1, "in a cluster of one rack", "racks"),
     ("slowdown", |cluster| cluster.faults.slow_nodes > 0, "without slow nodes", "slow_nodes"),
     ("noise_distribution", |cluster| cluster.faults.noise > 0.0, "without noise", "noise"),
     (

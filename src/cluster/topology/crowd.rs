@@ -43,6 +43,19 @@ impl Crowd {
     }
 }
 
+/// The flows that stay on their node, among `nodes`.
+pub(super) fn local(senders: Crowd, receivers: Crowd, nodes: Range<usize>) -> f64 {
+    let last = senders.nodes().min(receivers.nodes()) - 1;
+    let on = |node| senders.in_group(node, 1) * receivers.in_group(node, 1);
+    let full = (nodes.start..nodes.end.min(last)).len();
+    full as f64 * on(0) + if nodes.contains(&last) { on(last) } else { 0.0 }
+}
+
+/// The flows between any two nodes.
+pub(super) fn between_nodes(senders: Crowd, receivers: Crowd) -> f64 {
+    senders.all() * receivers.all() - local(senders, receivers, 0..usize::MAX)
+}
+
 /// The flows out of `nodes` and into them, with one from each sender to each receiver.
 pub(super) fn crossing(senders: Crowd, receivers: Crowd, nodes: Range<usize>) -> [f64; 2] {
     let (sending, receiving) = (senders.on(nodes.clone()), receivers.on(nodes));

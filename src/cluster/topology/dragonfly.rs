@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use super::crowd::crossing;
+use super::crowd::{crossing, local};
 use super::{Crowd, End, Level, Part, Path, Routing, Tally, Topology, sizing};
 use crate::cluster::keys::Keys;
 use crate::cluster::{Network, Shape};
@@ -105,7 +105,15 @@ pub(super) fn wire(
     let diameter =
         usize::from(places > 1) * (2 + if groups > 1 { 2 * in_group + 1 } else { in_group });
     let bisection = cut * network.bandwidth.0;
-    Ok(Topology { routing: Arc::new(dragonfly), levels, sizes, switches, diameter, bisection })
+    Ok(Topology {
+        routing: Arc::new(dragonfly),
+        levels,
+        limiters: 0..0,
+        sizes,
+        switches,
+        diameter,
+        bisection,
+    })
 }
 
 impl Dragonfly {
@@ -187,6 +195,35 @@ impl Routing for Dragonfly {
                 let leaving = other(receivers, number, group);
                 tally(IN_GROUP, [(from(0) + arriving) * to(1), from(1) * (to(0) + leaving)]);
             }
+        }
+    }
+
+    fn limited_switches(&self) -> Vec<usize> {
+        vec![self.groups * self.chassis * self.routers]
+    }
+
+    /// The busiest routers are in a first chassis, where the global links end.
+    fn passing(&self, senders: Crowd, receivers: Crowd, pass: &mut dyn FnMut(usize, f64)) {
+        let Self { per_router, routers, chassis, groups } = *self;
+        let size = per_router * routers * chassis;
+        for (group, number) in
+            (0..groups.min(3)).flat_map(|g| (0..routers.min(3)).map(move |r| (g, r)))
+        {
+            let router = |at: usize| (group * chassis + at) * routers + number;
+            let nodes = router(0) * per_router..(router(0) + 1) * per_router;
+            let linked =
+                |crowd: Crowd| if number == group { 0.0 } else { crowd.in_group(number, size) };
+            let (own, in_group) = (senders.on(nodes.clone()), senders.in_group(group, size));
+            let in_chassis = senders.in_group(group * chassis, per_router * routers);
+            let namesakes: f64 =
+                (0..chassis).map(|at| receivers.in_group(router(at), per_router)).sum();
+            // By where they start: on it, in its chassis, in its group, in the linked group, elsewhere.
+            let flows = own * receivers.all() - local(senders, receivers, nodes.clone())
+                + (in_chassis - own) * (linked(receivers) + namesakes)
+                + (in_group - in_chassis) * (linked(receivers) + receivers.on(nodes))
+                + linked(senders) * receivers.in_group(group, size)
+                + (senders.all() - in_group - linked(senders)) * namesakes;
+            pass(1, flows);
         }
     }
 

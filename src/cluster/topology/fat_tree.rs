@@ -103,6 +103,7 @@ pub(super) fn wire(
     Ok(Topology {
         routing: Arc::new(FatTree(stages)),
         levels,
+        limiters: 0..0,
         sizes,
         switches,
         diameter,
@@ -162,6 +163,28 @@ impl Routing for FatTree {
                         tally(level, stage.flows(subtree, cable, senders, receivers));
                     }
                 }
+            }
+        }
+    }
+
+    fn limited_switches(&self) -> Vec<usize> {
+        let places = self.0.last().map_or(1, |top| top.nodes * top.children);
+        let above =
+            |stage: &Stage| (places / stage.nodes / stage.children).saturating_mul(stage.above);
+        self.0.iter().map(above).collect()
+    }
+
+    /// A switch passes the flows to its own residue that have an end below it, and not both under
+    /// one child.
+    fn passing(&self, senders: Crowd, receivers: Crowd, pass: &mut dyn FnMut(usize, f64)) {
+        for (tier, &Stage { children, nodes, above, .. }) in (1..).zip(&self.0) {
+            let (below, end) = (children * nodes, receivers.nodes());
+            for edge in [0, 1, nodes, below, end - 1, end] {
+                let to = |nodes| receivers.on_every(edge % above, above, nodes);
+                let child = |at| senders.in_group(at, nodes) * to(at * nodes..(at + 1) * nodes);
+                let inside = senders.on(0..below);
+                let touching = inside * to(0..usize::MAX) + (senders.all() - inside) * to(0..below);
+                pass(tier, touching - (0..children).map(child).sum::<f64>());
             }
         }
     }

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 
+use super::crowd::{between_nodes, crossing};
 use super::{Crowd, End, Level, Part, Path, Routing, Tally, Topology, sizing};
 use crate::cluster::keys::Keys;
 use crate::cluster::{Dimensions, Network, Shape};
@@ -50,7 +51,15 @@ pub(super) fn wire(
         stride *= side;
     }
     let bisection = if places > 1 { cut as f64 * network.bandwidth.0 } else { 0.0 };
-    Topology { routing: Arc::new(Grid(lines)), levels, sizes, switches: 0, diameter, bisection }
+    Topology {
+        routing: Arc::new(Grid(lines)),
+        levels,
+        limiters: 0..0,
+        sizes,
+        switches: 0,
+        diameter,
+        bisection,
+    }
 }
 
 impl Line {
@@ -88,6 +97,20 @@ fn forwards(senders: &[f64], receivers: &[f64], reach: impl Fn(usize) -> usize) 
     flows
 }
 
+impl Grid {
+    /// The flows on the line through node 0: forwards, and backwards from its far end.
+    fn busiest_line(&self, level: usize, senders: Crowd, receivers: Crowd) -> [Vec<f64>; 2] {
+        let (Line { side, reach, .. }, stride) = self.0[level];
+        let headed = |place| receivers.on_every(place * stride, side * stride, 0..usize::MAX);
+        let mut from: Vec<f64> = (0..side).map(|at| senders.in_group(at, stride)).collect();
+        let mut to: Vec<f64> = (0..side).map(headed).collect();
+        let ahead = forwards(&from, &to, |place| reach(side, place));
+        from.reverse();
+        to.reverse();
+        [ahead, forwards(&from, &to, |place| side - 1 - reach(side, side - 1 - place))]
+    }
+}
+
 impl Routing for Grid {
     fn route(&self, from: usize, to: usize, path: &mut Path<'_>) {
         for (level, &(line, stride)) in self.0.iter().enumerate() {
@@ -113,16 +136,24 @@ impl Routing for Grid {
 
     /// In each dimension the line through node 0 is the busiest.
     fn all_pairs(&self, senders: Crowd, receivers: Crowd, tally: Tally<'_>) {
-        for (level, &(Line { side, cables, reach }, stride)) in self.0.iter().enumerate() {
-            let headed = |place| receivers.on_every(place * stride, side * stride, 0..usize::MAX);
-            let mut from: Vec<f64> = (0..side).map(|at| senders.in_group(at, stride)).collect();
-            let mut to: Vec<f64> = (0..side).map(headed).collect();
-            let ahead = forwards(&from, &to, |place| reach(side, place));
-            from.reverse();
-            to.reverse();
-            let back = forwards(&from, &to, |place| side - 1 - reach(side, side - 1 - place));
+        for (level, &(Line { side, cables, .. }, _)) in self.0.iter().enumerate() {
+            let [ahead, back] = self.busiest_line(level, senders, receivers);
             (0..cables).for_each(|at| tally(level, [ahead[at], back[(2 * side - 2 - at) % side]]));
         }
+    }
+
+    /// A node's own flows and the most that arrive in each dimension. If some places are empty or
+    /// one node sends, no node may have all of these, and it is a bound.
+    fn passing(&self, senders: Crowd, receivers: Crowd, pass: &mut dyn FnMut(usize, f64)) {
+        let arriving = self.0.iter().enumerate().map(|(level, &(Line { side, .. }, _))| {
+            let [ahead, back] = self.busiest_line(level, senders, receivers);
+            let at = |place: usize| {
+                ahead[(place + side - 1) % side] + back[(2 * side - 2 - place) % side]
+            };
+            (0..side).map(at).fold(0.0, f64::max)
+        });
+        let flows = crossing(senders, receivers, 0..1)[0] + arriving.sum::<f64>();
+        pass(0, flows.min(between_nodes(senders, receivers)));
     }
 
     fn ends(&self, level: usize, cable: usize) -> [End; 2] {

@@ -19,6 +19,8 @@ pub(crate) enum Part {
     /// A link between peers: the nodes of a torus, or the routers of a dragonfly.
     Link,
     Backbone,
+    /// A cap on all that passes a node, a switch or an uplink.
+    Limiter,
     /// A processor's own rate to and from others on its node.
     Copy,
     Bus,
@@ -70,6 +72,17 @@ impl Level {
         }
     }
 
+    /// The same at a `rate` of their own, if there is one.
+    pub(super) fn at(self, rate: Option<Rate>, network: &Network) -> Self {
+        let capacity = rate.map_or(self.capacity, |rate| network.payload(rate));
+        Self { capacity, follows: rate.is_none(), ..self }
+    }
+
+    /// Whether each of its cables is one link, which both directions share.
+    pub(super) fn is_shared(&self) -> bool {
+        matches!(self.part, Part::Backbone | Part::Limiter)
+    }
+
     pub(super) fn inside(part: Part, cables: usize, Rate(capacity): Rate) -> Self {
         let noun = if part == Part::Bus { "memory bus" } else { "link inside its node" };
         Self {
@@ -94,7 +107,7 @@ impl Level {
     pub fn title(&self) -> String {
         match (self.part, self.rank) {
             (Part::Port, _) => "nodes' ports".to_owned(),
-            (Part::Backbone, _) => self.noun.to_owned(),
+            (Part::Backbone, _) if self.cables == 1 => self.noun.to_owned(),
             (Part::Copy, _) => "links inside nodes".to_owned(),
             (Part::Bus, _) => "memory buses".to_owned(),
             (_, Some((word, number))) => format!("{}s, {word} {number}", self.noun),

@@ -9,7 +9,9 @@ mod fat_tree;
 mod grid;
 mod hypercube;
 mod level;
+mod limiters;
 mod mesh;
+mod ring_traffic;
 mod sizing;
 #[cfg(test)]
 mod tests;
@@ -17,6 +19,7 @@ mod torus;
 mod tree;
 
 use std::fmt::Debug;
+use std::ops::Range;
 use std::sync::Arc;
 
 pub(crate) use crowd::Crowd;
@@ -50,6 +53,14 @@ trait Routing: Debug + Send + Sync {
         false
     }
 
+    /// How many switches on each tier, from tier 1 up, a `limiter` holds back.
+    fn limited_switches(&self) -> Vec<usize> {
+        Vec::new()
+    }
+
+    /// As `all_pairs`, tells the tier and the flows of the busiest places that pass messages on.
+    fn passing(&self, _senders: Crowd, _receivers: Crowd, _pass: &mut dyn FnMut(usize, f64)) {}
+
     /// Where a cable leads from and to, forwards.
     fn ends(&self, level: usize, cable: usize) -> [End; 2];
 
@@ -77,6 +88,8 @@ pub(crate) struct Topology {
     routing: Arc<dyn Routing>,
     /// Those between nodes, then the processors' own and the memory buses.
     pub levels: Vec<Level>,
+    /// The levels of the limiters, by tier.
+    limiters: Range<usize>,
     /// How the places for nodes are grouped, from the smallest group up. They multiply to all places.
     pub sizes: Vec<usize>,
     pub switches: usize,
@@ -90,7 +103,7 @@ impl Topology {
     /// Wires `nodes` nodes. What the keys of the shape leave open is sized for them.
     pub(super) fn between(nodes: usize, cluster: &Cluster, keys: Keys<'_>) -> Result<Self> {
         let Cluster { network, shape, .. } = cluster;
-        let topology = match shape.topology {
+        let mut topology = match shape.topology {
             Kind::Tree => tree::wire(nodes, network),
             Kind::FatTree => fat_tree::wire(nodes, shape, network, keys)?,
             Kind::Ring => torus::wire(vec![nodes], network),
@@ -99,6 +112,9 @@ impl Topology {
             Kind::Hypercube => hypercube::wire(nodes, network),
             Kind::Dragonfly => dragonfly::wire(nodes, shape, network, keys)?,
         };
+        if network.limiter.is_some() {
+            topology.add_limiters(network);
+        }
         if topology.levels.iter().map(|level| level.cables as f64).sum::<f64>()
             > limits::CABLES as f64
         {
@@ -142,7 +158,7 @@ impl Topology {
     pub fn reverse(&self, link: u32) -> Option<u32> {
         match self.levels[self.level(link)].part {
             Part::Copy | Part::Bus => None,
-            Part::Backbone => Some(link),
+            Part::Backbone | Part::Limiter => Some(link),
             _ => Some(link ^ 1),
         }
     }
@@ -157,12 +173,20 @@ impl Topology {
         let (source, target) = (layout.node(from), layout.node(to));
         let mut path = Path { levels: &self.levels, links };
         if source != target {
-            return self.routing.route(source, target, &mut path);
+            return self.route_nodes(source, target, &mut path);
         }
         let [own, buses] = self.inside();
         path.cross(own, from, false);
         path.cross(buses, source, false);
         path.cross(own, to, true);
+    }
+
+    fn route_nodes(&self, from: usize, to: usize, path: &mut Path<'_>) {
+        let start = path.links.len();
+        self.routing.route(from, to, path);
+        if !self.limiters.is_empty() {
+            self.pass_limiters(path, start, to);
+        }
     }
 
     /// How many links lie between two nodes, beyond those between the nearest nodes.
@@ -174,6 +198,9 @@ impl Topology {
     /// cables, among which are the busiest of each level.
     pub fn all_pairs(&self, senders: Crowd, receivers: Crowd, tally: Tally<'_>) {
         self.routing.all_pairs(senders, receivers, tally);
+        if !self.limiters.is_empty() {
+            self.limited_pairs(senders, receivers, tally);
+        }
         let (sending, receiving) = (senders.on(0..1), receivers.on(0..1));
         let both = sending.min(receiving);
         let others = |own: f64, all: f64| if own > both { all } else { all - 1.0 };
@@ -182,58 +209,20 @@ impl Topology {
         tally(buses, [sending * receiving - both, 0.0]);
     }
 
-    /// The same with one flow from each processor to the next in a ring, and `back` to the one before.
-    pub fn ring(&self, layout: &Layout, back: f64, tally: Tally<'_>) {
-        let (nodes, per_node) = (layout.nodes(), layout.on_node(0).len());
-        if nodes > 1 && !self.routing.ring(nodes, back, tally) {
-            self.ring_at_borders(nodes, back, tally);
-        }
-        let pairs = (per_node - usize::from(nodes > 1)) as f64;
-        let [own, buses] = self.inside();
-        tally(own, [if pairs > 1.0 { 1.0 + back } else { pairs }; 2]);
-        tally(buses, [pairs * (1.0 + back), 0.0]);
-    }
-
-    /// A shape repeats itself, so a ring's flows meet in every way that they can at the first and
-    /// the last few borders between groups of each size. Only the flows there are routed.
-    fn ring_at_borders(&self, nodes: usize, back: f64, tally: Tally<'_>) {
-        const BORDERS: usize = 8;
-        let (mut senders, mut group) = (Vec::new(), 1);
-        for size in self.sizes.iter().chain(&[1]) {
-            let last = nodes / group;
-            for border in (0..BORDERS.min(last)).chain([last.saturating_sub(1), last]) {
-                senders.extend((0..4).map(|near| (border * group + 2 * nodes + near - 2) % nodes));
-            }
-            group *= size;
-        }
-        senders.sort_unstable();
-        senders.dedup();
-        let (mut links, mut crossings) = (Vec::new(), Vec::new());
-        for from in senders {
-            for (to, flows) in [(from + 1, 1.0), (from + nodes - 1, back)] {
-                let mut path = Path { levels: &self.levels, links: &mut links };
-                self.routing.route(from, to % nodes, &mut path);
-                crossings.extend(links.drain(..).map(|link| (link, flows)));
-            }
-        }
-        crossings.sort_unstable_by_key(|(link, _)| *link);
-        for cable in crossings.chunk_by(|a, b| a.0 / 2 == b.0 / 2) {
-            let mut flows = [0.0; 2];
-            cable.iter().for_each(|(link, count)| flows[*link as usize % 2] += count);
-            tally(self.level(cable[0].0), flows);
-        }
-    }
-
     /// Where a link between nodes leads from and to.
     pub fn ends(&self, link: u32) -> [End; 2] {
         let level = self.level(link);
-        let [from, to] = self.routing.ends(level, (link as usize - self.levels[level].first) / 2);
+        let cable = (link as usize - self.levels[level].first) / 2;
+        if self.limiters.contains(&level) {
+            return [End { tier: level - self.limiters.start, index: cable }; 2];
+        }
+        let [from, to] = self.routing.ends(level, cable);
         if link.is_multiple_of(2) { [from, to] } else { [to, from] }
     }
 
     /// A link in words, such as "node 3's port (incoming)".
     pub fn name(&self, link: u32) -> String {
-        let Level { part, noun, first, .. } = self.levels[self.level(link)];
+        let Level { part, noun, first, cables, .. } = self.levels[self.level(link)];
         let (cable, way) =
             ((link as usize - first) / 2, ["outgoing", "incoming"][link as usize % 2]);
         let place = |end: End| match end.tier {
@@ -244,7 +233,10 @@ impl Topology {
             Part::Port => format!("{}'s {noun} ({way})", place(self.ends(link & !1)[0])),
             Part::Copy => format!("processor {cable}'s {noun} ({way})"),
             Part::Bus => format!("node {cable}'s {noun}"),
-            Part::Backbone => format!("the {noun}"),
+            Part::Backbone if cables == 1 => format!("the {noun}"),
+            Part::Backbone | Part::Limiter => {
+                format!("the {noun} of {}", place(self.ends(link)[0]))
+            }
             _ => {
                 let [from, to] = self.ends(link).map(place);
                 format!("the {noun} from {from} to {to}")

@@ -127,6 +127,84 @@ fn a_shift_by_k_on_a_ring_puts_k_flows_on_each_link() {
     }
 }
 
+/// The names of the shared links between two nodes, sorted.
+fn shared(name: &str, keys: &str, from: usize, to: usize) -> String {
+    let cluster = shape(name, keys);
+    let placement = cluster.place(cluster.nodes.capacity().unwrap()).unwrap();
+    let (topology, mut links) = (&placement.topology, links(&placement, from, to));
+    links.retain(|&link| topology.reverse(link) == Some(link));
+    links.sort_unstable();
+    Vec::from_iter(links.into_iter().map(|link| topology.name(link).replace("the ", ""))).join(", ")
+}
+
+const RACKS: &str = "nodes = 9\nracks = 3\nrack_nodes = [1, 5, 3]\nrack_backbone = '2 B/s'\n\
+    core_backbone = '3 B/s'\nuplink_limiter = '4 B/s'";
+
+#[test]
+fn a_route_crosses_the_shared_links_of_the_places_that_it_passes() {
+    assert_eq!(shared("tree", RACKS, 1, 5), "rack backbone of rack 1");
+    assert_eq!(
+        shared("tree", RACKS, 6, 5),
+        "rack backbone of rack 1, rack backbone of rack 2, core backbone, \
+         uplink limiter of rack 1, uplink limiter of rack 2"
+    );
+    let limited = |name, keys, from, to| {
+        let names = shared(name, &format!("limiter = '1 B/s'\n{keys}"), from, to);
+        names.replace("node limiter of ", "").replace("switch limiter of ", "")
+    };
+    assert_eq!(limited("tree", "nodes = 4\nracks = 2", 0, 3), "node 0, node 3");
+    assert_eq!(limited("ring", "nodes = 6", 5, 1), "node 0, node 1, node 5");
+    assert_eq!(
+        limited("fat-tree", "children = [2, 2]", 0, 3),
+        "node 0, node 3, switch 0 of level 1, switch 1 of level 1, switch 1 of level 2"
+    );
+    assert!(refusal("tree", "racks = 2\nrack_nodes = [1, 2]").contains("nodes = 3"));
+}
+
+#[test]
+fn the_formulas_for_shared_links_agree_with_a_count_of_routes() {
+    for (name, keys) in MACHINES.into_iter().chain([("tree", RACKS)]) {
+        let cluster = shape(name, &format!("limiter = '1 B/s'\ncores_per_node = 2\n{keys}"));
+        let full = cluster.nodes.capacity().unwrap();
+        for p in 3..=full {
+            let placement = cluster.place(p).unwrap();
+            let topology = &placement.topology;
+            let crowd = |processors| Crowd { processors, per_node: 2 };
+            // The last stands for a shift.
+            for (senders, receivers) in [(p, p), (p, 1), (1, p), (p, 0)] {
+                let mut loads = Loads::new(&placement);
+                for from in 0..senders {
+                    let all = (0..receivers).chain((receivers == 0).then_some((from + 1) % p));
+                    all.filter(|&to| to != from).for_each(|to| _ = loads.send(from, to, 1.0));
+                }
+                let mut most = vec![[0.0f64; 2]; topology.levels.len()];
+                for &link in loads.links() {
+                    let counted = &mut most[topology.level(link)][0];
+                    *counted = counted.max(loads.seconds(link));
+                }
+                let tally: Tally<'_> = &mut |level, [ahead, back]| {
+                    most[level][1] =
+                        most[level][1].max(topology.levels[level].seconds(ahead, back));
+                };
+                match receivers {
+                    0 => topology.ring(&placement.layout, 0.0, tally),
+                    _ => topology.all_pairs(crowd(senders), crowd(receivers), tally),
+                }
+                let is_bound = p < full && topology.switches == 0;
+                for (level, [counted, formula]) in topology.levels.iter().zip(most) {
+                    let fits = formula == counted
+                        || is_bound && (counted..2.0 * counted).contains(&formula);
+                    assert!(
+                        fits || !level.is_shared(),
+                        "{name} {keys}, {senders} to {receivers}, {}: {formula} for {counted}",
+                        level.title()
+                    );
+                }
+            }
+        }
+    }
+}
+
 #[test]
 fn the_figures_are_the_textbooks() {
     // The diameter, the links across the bisection, all links, switches and their ports.

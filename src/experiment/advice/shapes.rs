@@ -39,6 +39,7 @@ pub(super) fn weigh(
         cluster.shape = Shape { topology, oversubscription, radix, ..Shape::default() };
         (cluster.nodes.count, cluster.network.racks, cluster.network.backbone) =
             (Some(nodes), 1, None);
+        cluster.network.rack_backbone = None;
         let Survey { links, switch_ports, .. } =
             Survey::of(&Loads::new(&point.cluster.place(processors)?), 0.0);
         let predicted_s = Estimator::new(scenario, &*loaded.kernel, &point)?
