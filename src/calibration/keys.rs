@@ -33,7 +33,7 @@ pub(super) fn entries(
 ) -> Vec<Entry> {
     let platform = evidence.platform.as_ref();
     let mut entries = layout(platform, shape);
-    entries.extend(network(evidence, &usual.network));
+    entries.extend(network(evidence, shape.link, &usual.network));
     entries.extend(barrier(evidence, signals));
     entries.extend(inside_a_node(evidence, &usual.network));
     entries.extend(node(evidence, usual));
@@ -63,17 +63,38 @@ fn layout(platform: Option<&Sourced<Platform>>, shape: Shape) -> Vec<Entry> {
         ));
         return entries;
     };
-    let Platform { racks, backbone, flow_limit, link_latency, ref shape, .. } = platform.value;
-    if !shape.is_empty() {
-        entries.extend(shape.iter().map(|(key, value)| entry(key, value, given(platform))));
-        entries.push(entry("hop_latency", time(link_latency), given(platform)));
-        return entries;
-    }
-    entries.push(entry("racks", racks.map_or(1, |(racks, _)| racks), given(platform)));
-    entries.extend(racks.map(|(_, uplink)| entry("uplink", rate(uplink), given(platform))));
-    entries.extend(backbone.map(|backbone| entry("backbone", rate(backbone), given(platform))));
-    entries.extend(flow_limit.map(|limit| entry("flow_limit", rate(limit), given(platform))));
+    let keys = wiring(&platform.value, shape.nodes).into_iter();
+    entries.extend(keys.map(|(key, value)| entry(key, value, given(platform))));
     entries
+}
+
+/// The keys of a platform's shape, for as many `nodes` as the user states.
+fn wiring(platform: &Platform, nodes: Option<usize>) -> Vec<(&'static str, String)> {
+    let mut keys = platform.shape.clone();
+    let mut rates = vec![("flow_limit", platform.flow_limit), ("limiter", platform.limiter)];
+    match &platform.racks {
+        _ if !keys.is_empty() => keys.push(("hop_latency", time(platform.link_latency))),
+        None => {
+            keys.push(("racks", "1".to_owned()));
+            rates.push(("backbone", platform.backbone));
+        }
+        Some(racks) => {
+            keys.push(("racks", racks.nodes.len().to_string()));
+            let is_uneven = racks.nodes.iter().any(|&nodes| nodes != racks.nodes[0]);
+            if is_uneven && nodes.is_none_or(|nodes| nodes == platform.nodes) {
+                keys.push(("rack_nodes", format!("{:?}", racks.nodes)));
+            }
+            keys.push(("hop_latency", time(Seconds(racks.further_latency.0 / 2.0))));
+            rates.extend([
+                ("uplink", Some(racks.uplink)),
+                ("uplink_limiter", racks.uplink_limiter),
+                ("rack_backbone", platform.backbone),
+                ("core_backbone", racks.core_backbone),
+            ]);
+        }
+    }
+    keys.extend(rates.into_iter().filter_map(|(key, value)| Some((key, rate(value?)))));
+    keys
 }
 
 fn plain_link(bandwidth: f64, latency: Seconds, overhead: Seconds, basis: Basis) -> Link {
@@ -110,7 +131,7 @@ fn link_entries(prefix: &str, link: &Link, evidence: &LinkEvidence) -> Vec<Entry
     entries
 }
 
-fn network(evidence: &Evidence, usual: &Network) -> Vec<Entry> {
+fn network(evidence: &Evidence, stated: Option<Rate>, usual: &Network) -> Vec<Entry> {
     let platform = evidence.platform.as_ref();
     let fallback = match platform {
         Some(platform) => plain_link(
@@ -120,10 +141,13 @@ fn network(evidence: &Evidence, usual: &Network) -> Vec<Entry> {
             given(platform),
         ),
         None => Link {
-            bandwidth: (
-                usual.payload(usual.bandwidth),
-                assumed("Gigabit Ethernet's; add osu_bw or iperf3"),
-            ),
+            bandwidth: match stated {
+                Some(rate) => (rate.0, assumed("the stated line rate; add osu_bw or iperf3")),
+                None => (
+                    usual.payload(usual.bandwidth),
+                    assumed("Gigabit Ethernet's; add osu_bw or iperf3"),
+                ),
+            },
             ..plain_link(
                 0.0,
                 usual.latency,

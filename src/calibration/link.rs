@@ -79,6 +79,9 @@ impl Link {
                 (OVERHEAD_SHARE * least, Basis::Assumed(why))
             });
         let basis = match points[0].bytes {
+            _ if overhead.0 >= least => Basis::Assumed(format!(
+                "none, as the overhead takes all of the least one-way time in {source}"
+            )),
             bytes if bytes <= 4096.0 => {
                 Basis::Measured(format!("the least one-way time, less overhead, in {source}"))
             }

@@ -37,6 +37,8 @@ pub(crate) struct Shape {
     pub nodes: Option<usize>,
     pub cores_per_node: Option<usize>,
     pub mpi: Option<crate::trace::Library>,
+    /// The line rate of a node's link.
+    pub link: Option<Rate>,
 }
 
 /// Times by ascending size: a ping-pong's, or else a stream's.
@@ -94,13 +96,13 @@ pub(crate) fn this_machine(operations: OperationCosts) -> Reading {
 pub(crate) fn calibrate(mut readings: Vec<Reading>, shape: Shape) -> Result<Calibration> {
     readings.iter().try_for_each(check)?;
     let described = readings.iter().find_map(|reading| match &reading.finding {
-        Finding::Platform(platform) => Some((platform.nodes, platform.cores_per_node)),
+        Finding::Platform(platform) => Some(platform),
         _ => None,
     });
-    let (nodes, cores) = described.unzip();
     let known = Shape {
-        nodes: shape.nodes.or(nodes),
-        cores_per_node: shape.cores_per_node.or(cores),
+        nodes: shape.nodes.or(described.map(|platform| platform.nodes)),
+        cores_per_node: shape.cores_per_node.or(described.map(|platform| platform.cores_per_node)),
+        link: shape.link.or(described.map(|platform| platform.bandwidth)),
         ..shape
     };
     placing::place(&mut readings, known);

@@ -1,8 +1,8 @@
 //! Works out where each benchmark ran, when neither the user nor its output says.
 
 use super::Shape;
-use super::reading::{Finding, Reading, Spread, least_time, peak_rate};
-use crate::units::Seconds;
+use super::reading::{Finding, Point, Reading, Spread, least_time, peak_rate};
+use crate::units::{Rate, Seconds};
 
 /// No network carries a message between two MPI ranks as fast as this.
 const FASTEST_NETWORK: f64 = 0.5e-6;
@@ -10,6 +10,9 @@ const FASTEST_NETWORK: f64 = 0.5e-6;
 const SLOWEST_NODE: f64 = 250e-6;
 /// Times, or rates, of one path differ by less than this ratio from benchmark to benchmark.
 const ALIKE: f64 = 2.0;
+
+/// A rate may exceed the link's by this ratio, through rounding and a clock's error.
+const WITHIN_LINK: f64 = 1.1;
 
 /// The rounds of a dissemination barrier.
 pub(super) fn rounds(ranks: usize) -> f64 {
@@ -37,6 +40,9 @@ pub(super) fn place(readings: &mut [Reading], shape: Shape) {
         } else if let Some(why) = too_slow_for_a_node(least).filter(|_| reading.inside_node()) {
             reading.finding = Finding::Unusable(format!("{why}; run it again on an idle node"));
         }
+    }
+    if let Some(link) = shape.link {
+        readings.iter_mut().for_each(|reading| hold_against(link, reading));
     }
     // The least time and the peak rate of the ping-pongs on each side.
     let [between, inside] = [false, true].map(|inside_node| {
@@ -74,6 +80,27 @@ pub(super) fn place(readings: &mut [Reading], shape: Shape) {
             }
             _ => {}
         }
+    }
+}
+
+/// Sets aside a run between nodes whose largest messages are faster than their `link`.
+fn hold_against(link: Rate, reading: &mut Reading) {
+    let rate = match &reading.finding {
+        _ if reading.inside_node() => return,
+        // Smaller messages can pass a shaped link in a burst.
+        Finding::PingPong(points) | Finding::Stream(points) | Finding::Crossing(points) => {
+            points.iter().max_by(|a, b| a.bytes.total_cmp(&b.bytes)).map_or(0.0, Point::rate)
+        }
+        Finding::Throughput(rate) => rate.0,
+        _ => return,
+    };
+    if rate > WITHIN_LINK * link.0 {
+        reading.finding = Finding::Unusable(format!(
+            "it reaches {}, so it did not cross the stated link of {link} ({}); if it ran inside \
+             one node, give it with --local",
+            Rate(rate),
+            link.in_bits()
+        ));
     }
 }
 

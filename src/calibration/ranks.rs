@@ -62,7 +62,11 @@ pub(crate) fn network(world: &World) -> Result<(Vec<Reading>, Shape)> {
     }
     Ok((
         readings,
-        Shape { nodes: Some(nodes), cores_per_node: Some(world.size().div_ceil(nodes)), mpi: None },
+        Shape {
+            nodes: Some(nodes),
+            cores_per_node: Some(world.size().div_ceil(nodes)),
+            ..Shape::default()
+        },
     ))
 }
 

@@ -87,12 +87,24 @@ pub(crate) struct Platform {
     pub shape: Vec<(&'static str, String)>,
     /// Of a whole route between the nearest nodes.
     pub latency: Seconds,
-    /// The number of racks and each one's link to the core.
-    pub racks: Option<(usize, Rate)>,
+    pub racks: Option<Racks>,
+    /// Of each cluster.
     pub backbone: Option<Rate>,
     /// The slowest `FATPIPE` on a route, which every flow has to itself.
     pub flow_limit: Option<Rate>,
+    pub limiter: Option<Rate>,
     pub loopback: Option<(Rate, Seconds)>,
+}
+
+/// Several clusters, and what joins them.
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) struct Racks {
+    pub nodes: Vec<usize>,
+    pub uplink: Rate,
+    pub uplink_limiter: Option<Rate>,
+    pub core_backbone: Option<Rate>,
+    /// What a route between two takes beyond a route within one.
+    pub further_latency: Seconds,
 }
 
 /// A finding with its origin.
@@ -181,11 +193,13 @@ impl Reading {
                     **platform;
                 let backbone = platform.backbone.map(|rate| format!(", a backbone of {rate}"));
                 let limit = platform.flow_limit.map(|rate| format!(", {rate} for each flow"));
+                let limiter = platform.limiter.map(|rate| format!(", limiters of {rate}"));
                 format!(
                     "{nodes} nodes of {cores_per_node} core(s) in {clusters} cluster(s), \
-                     links of {bandwidth} and {link_latency}{}{}",
+                     links of {bandwidth} and {link_latency}{}{}{}",
                     backbone.unwrap_or_default(),
-                    limit.unwrap_or_default()
+                    limit.unwrap_or_default(),
+                    limiter.unwrap_or_default()
                 )
             }
             Finding::Node(rates) => format!("{} kinds of operation", rates.operations.len()),

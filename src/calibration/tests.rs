@@ -132,7 +132,8 @@ fn barrier_on(ranks: Option<usize>, seconds: f64) -> Reading {
 }
 
 fn shaped(readings: impl Into<Vec<Reading>>, nodes: Option<usize>, cores: usize) -> Calibration {
-    calibrate(readings.into(), Shape { nodes, cores_per_node: Some(cores), mpi: None }).unwrap()
+    calibrate(readings.into(), Shape { nodes, cores_per_node: Some(cores), ..Shape::default() })
+        .unwrap()
 }
 
 fn l(cluster: &Cluster, p: usize) -> f64 {

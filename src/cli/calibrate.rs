@@ -12,6 +12,7 @@ use crate::limits;
 use crate::report::text::printable;
 use crate::report::{self, plot};
 use crate::trace::Library;
+use crate::units::Rate;
 
 /// The most processors that the suggested examples ask for.
 const EXAMPLE_PROCESSORS: usize = 64;
@@ -35,6 +36,9 @@ pub(super) struct Args {
     /// The ranks on each node
     #[arg(long, value_name = "N", value_parser = count())]
     cores_per_node: Option<usize>,
+    /// The line rate of a node's link, such as "1 Gbps"; faster runs are set aside
+    #[arg(long, value_name = "RATE")]
+    link: Option<Rate>,
     /// The library that ran the collectives, whose algorithms the checks then use [default: mpich]
     #[arg(long, value_name = "mpich|openmpi", value_parser = library)]
     mpi: Option<Library>,
@@ -103,6 +107,7 @@ impl Args {
             nodes: self.nodes.or(seen.nodes),
             cores_per_node: self.cores_per_node.or(seen.cores_per_node),
             mpi: self.mpi,
+            link: self.link,
         };
         let model = calibration::calibrate(readings, shape)?;
         model.warnings.iter().for_each(|warning| {

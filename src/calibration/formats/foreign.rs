@@ -6,6 +6,8 @@ use crate::calibration::reading::{Finding, Reading};
 use crate::error::Result;
 
 const BELOW_MPI: &str = "it times the network without MPI's own costs";
+pub(super) const ON_GPUS: &str = "it ran between GPUs, so its times include their memory and \
+    their own links; run it again with both buffers on the host";
 const GPUS: &str = "it times collectives between GPUs";
 
 /// Words that one line of the output has, the benchmark's name, and why it is no use.

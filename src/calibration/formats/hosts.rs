@@ -1,7 +1,8 @@
-//! On which node each rank ran, where a launcher's chatter tells it.
+//! On which node each rank ran, and whether on its GPU, where a launcher's chatter tells it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::foreign::ON_GPUS;
 use super::line::Line;
 use crate::calibration::reading::{Finding, Reading, Spread};
 
@@ -10,6 +11,7 @@ use crate::calibration::reading::{Finding, Reading, Spread};
 pub(super) struct Hosts {
     of_rank: BTreeMap<usize, String>,
     only_shared_memory: bool,
+    on_gpus: bool,
 }
 
 /// The rank and the host in a line of `I_MPI_DEBUG`, `--report-bindings` or `--cpu-bind=verbose`.
@@ -32,6 +34,12 @@ impl Hosts {
                 *self = Self::default();
             }
             self.only_shared_memory |= line.text.ends_with(": shm data transfer mode");
+            // IMB-MPI1-GPU repeats its command line, and its buffers are on the device by default.
+            if line.text.contains("imb-") && line.text.contains("-gpu") {
+                let mut choice =
+                    line.cells().into_iter().skip_while(|word| *word != "-mem_alloc_type");
+                self.on_gpus = !matches!(choice.nth(1), Some("cpu" | "host"));
+            }
             if let Some((rank, host)) = rank_and_host(line) {
                 self.of_rank.insert(rank, host.to_owned());
             }
@@ -40,6 +48,9 @@ impl Hosts {
 
     /// Gives `reading` its ranks and nodes. A benchmark on fewer ranks than its job uses the first.
     pub fn place(&self, reading: &mut Reading) {
+        if self.on_gpus && reading.name.starts_with("IMB") {
+            reading.finding = Finding::Unusable(ON_GPUS.to_owned());
+        }
         let listed = self.of_rank.len();
         let ranks = match reading.finding {
             Finding::PingPong(_) | Finding::Stream(_) => 2,

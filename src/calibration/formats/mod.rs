@@ -10,7 +10,6 @@ mod osu;
 mod ping;
 mod rows;
 mod simgrid;
-mod simgrid_units;
 #[cfg(test)]
 mod tests;
 

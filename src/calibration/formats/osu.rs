@@ -1,6 +1,7 @@
 //! The OSU micro-benchmarks. Only the title tells them apart: several share one header.
 
 use super::Sign;
+use super::foreign::ON_GPUS;
 use super::line::Line;
 use super::rows::{self, Columns, MICROSECOND};
 use crate::calibration::reading::{Call, Finding, Point, Reading, least_time};
@@ -11,12 +12,16 @@ const RATES: Columns = Columns { sized: true, value: 1, seconds: |size, rate| si
 const MESSAGES: Columns = Columns { sized: true, value: 2, seconds: |_, rate| 1.0 / rate };
 const ONE_TIME: Columns = Columns { sized: false, value: 0, ..TIMES };
 
-/// The words between `OSU MPI` and `Test`.
+/// The text between `OSU` and `Test`.
+fn heading<'a>(line: &'a Line<'_>) -> Option<&'a str> {
+    Some(line.text.split_once('#')?.1.trim_start().strip_prefix("osu")?.split_once("test")?.0)
+}
+
+/// The same without the library.
 fn title(line: &Line<'_>) -> Option<String> {
-    let (name, _) =
-        line.text.split_once('#')?.1.trim_start().strip_prefix("osu")?.split_once("test")?;
-    let words =
-        name.split_whitespace().skip_while(|word| *word == "mpi" || word.starts_with("mpi-"));
+    let words = heading(line)?
+        .split_whitespace()
+        .skip_while(|word| *word == "mpi" || word.starts_with("mpi-"));
     Some(words.collect::<Vec<_>>().join(" "))
 }
 
@@ -57,16 +62,30 @@ pub(super) fn read(lines: &[Line<'_>]) -> Result<Vec<Reading>> {
             ("osu_alltoall", TIMES, |points| rows::collective(Call::Alltoall, points))
         }
         other => {
-            let why =
-                "it times neither one pair's messages nor a collective that is checked".to_owned();
+            let why = "it times neither one pair's messages nor a collective that is checked";
+            let why = if is_on_gpus(lines) { ON_GPUS } else { why }.to_owned();
             return Ok(vec![
                 lines[0].reading(format!("OSU {}", quoted(other)), Finding::Unusable(why)),
             ]);
         }
     };
+    if is_on_gpus(lines) {
+        return Ok(vec![lines[0].reading(name, Finding::Unusable(ON_GPUS.to_owned()))]);
+    }
     check_one_table(lines)?;
     let (points, remarks) = rows::read(&lines[1..], &columns)?;
     Ok(vec![Reading { remarks, ..lines[0].reading(name, rows::unless_empty(points, finding)) }])
+}
+
+/// A title such as `MPI-CUDA` says so, unless a line below puts both buffers on the host.
+fn is_on_gpus(lines: &[Line<'_>]) -> bool {
+    const ACCELERATORS: [&str; 7] = ["cuda", "rocm", "openacc", "sycl", "managed", "nccl", "rccl"];
+    let mut buffers = lines.iter().filter(|line| line.text.contains("# send buffer on"));
+    match buffers.next() {
+        Some(line) => line.text.matches("buffer on host").count() < 2,
+        None => heading(&lines[0])
+            .is_some_and(|words| ACCELERATORS.iter().any(|name| words.contains(name))),
+    }
 }
 
 /// One pair shows what a core can do, as `osu_bw` does, and not what its node can.

@@ -6,7 +6,7 @@ use proptest::prelude::*;
 
 use super::parse;
 use crate::calibration::reading::{Call, Finding, Platform, Point, Reading, Spread, peak_rate};
-use crate::calibration::{Shape, calibrate, read_file};
+use crate::calibration::{Calibration, Shape, calibrate, read_file};
 use crate::testing::seeded;
 use crate::units::{Rate, Seconds};
 
@@ -360,22 +360,143 @@ fn a_simgrid_route_crosses_two_links_and_the_backbone() {
     ));
     assert_eq!((tree.racks, tree.latency), (None, Seconds(20e-6)));
     assert!(tree.shape.contains(&("children", "[4, 2]".to_owned())), "{:?}", tree.shape);
-    let joined = platform(&format!(
-        r#"<cluster {CLUSTER}/><cluster {CLUSTER}/><link id="l" bandwidth="3Gbps"/><zoneRoute><link_ctn id="l"/></zoneRoute>"#
+}
+
+/// Flat clusters `a`, `b`, ... with so many nodes, and a route over `links` between each two.
+fn joined(nodes: &[usize], declared: &str, links: impl Fn(char, char) -> String) -> String {
+    let mut body = declared.to_owned();
+    for (id, nodes) in ('a'..).zip(nodes) {
+        body += &format!(
+            r#"<cluster id="{id}" radical="1-{nodes}" speed="1Gf" bw="1GBps" lat="1us" bb_bw="3GBps" bb_lat="2us"/>"#
+        );
+        for other in 'a'..id {
+            let hops = links(other, id);
+            let hops =
+                String::from_iter(hops.split(' ').map(|id| format!(r#"<link_ctn id="{id}"/>"#)));
+            body += &format!(r#"<zoneRoute src="{other}" dst="{id}">{hops}</zoneRoute>"#);
+        }
+    }
+    body
+}
+
+fn link(id: &str, rate: &str, policy: &str) -> String {
+    format!(r#"<link id="{id}" bandwidth="{rate}" latency="3us" sharing_policy="{policy}"/>"#)
+}
+
+fn model(body: &str) -> Calibration {
+    calibrate(read(&platform_text(body)), Shape::default()).unwrap()
+}
+
+#[test]
+fn joined_clusters_keep_their_sizes_and_backbones() {
+    let common = model(&joined(&[6, 2, 3], &link("l", "5GBps", "SHARED"), |_, _| "l".into()));
+    let network = &common.cluster.network;
+    assert_eq!((network.racks, &*network.rack_nodes, network.backbone), (3, &[6, 2, 3][..], None));
+    assert_eq!([network.rack_backbone, network.core_backbone], [Some(Rate(3e9)), Some(Rate(5e9))]);
+    // A route between racks crosses a second backbone of 2 µs and the link of 3 µs.
+    assert_eq!((network.hop_latency, common.warnings.len()), (Seconds(2.5e-6), 0));
+    let own = |id: char| {
+        link(&format!("up-{id}"), "2GBps", "SPLITDUPLEX")
+            + &link(&id.to_string(), "2.5GBps", "SHARED")
+    };
+    let declared = String::from_iter(('a'..='c').map(own));
+    let star = joined(&[2, 2, 2], &declared, |a, b| format!("up-{a} {a} {b} up-{b}"));
+    let Calibration { cluster, warnings, .. } = model(&star);
+    let network = &cluster.network;
+    assert_eq!([network.uplink, network.uplink_limiter], [Some(Rate(2e9)), Some(Rate(2.5e9))]);
+    assert_eq!(
+        (network.core_backbone, network.hop_latency, warnings.len()),
+        (None, Seconds(7e-6), 0)
+    );
+    let uneven = model(&star.replacen("2.5GBps", "1GBps", 1));
+    assert!(uneven.warnings[0].contains("not joined alike"));
+}
+
+#[test]
+fn a_master_is_no_rack() {
+    let body = joined(&[8, 1], &link("l", "5GBps", "SHARED"), |_, _| "l".into());
+    let master = r#"radical="1-1" speed="1Gf" bw="1GBps" lat="1us" bb_bw="3GBps" bb_lat="2us"/>"#;
+    for lone in [
+        master.replace("/>", r#"><prop id="role" value="master"/></cluster>"#),
+        master.replace("/>", r#" prefix="master_host"/>"#),
+        master.replace("1GBps", "1MBps"),
+    ] {
+        let Calibration { cluster, warnings, .. } = model(&body.replace(master, &lone));
+        assert_eq!((cluster.nodes.count, cluster.network.racks), (Some(8), 1));
+        assert_eq!(cluster.network.backbone, Some(Rate(3e9)));
+        assert!(warnings[0].contains("leaves out 1 host"), "{warnings:?}");
+    }
+    assert_eq!(model(&body).cluster.network.rack_nodes, [8, 1]);
+}
+
+#[test]
+fn cabinets_and_linked_hosts_share_their_zone_s_backbone() {
+    let cabinet = r#"<cabinet id="c" radical="1-3" speed="1Gf" bw="8Gbps" lat="3us"/>"#;
+    let zone = platform(&format!(
+        r#"<zone id="z" routing="Cluster">{cabinet}{cabinet}<host id="h" speed="1Gf"/>{}
+        <host_link id="h" up="l_UP" down="l_DOWN"/><backbone id="b" bandwidth="2GBps" latency="10us"/></zone>"#,
+        link("l", "1GBps", "SPLITDUPLEX")
     ));
-    assert_eq!((joined.nodes, joined.racks), (16, Some((2, Rate(375e6)))));
+    assert_eq!((zone.nodes, zone.bandwidth, zone.backbone), (7, Rate(1e9), Some(Rate(2e9))));
+    assert!(zone.racks.is_none() && (zone.latency.0 - 16e-6).abs() < 1e-15);
+}
+
+#[test]
+fn a_limiter_link_is_kept_in_every_shape() {
+    for shape in ["", r#"topology="TORUS" topo_parameters="4,2""#] {
+        let model = model(&format!(r#"<cluster {CLUSTER} {shape} limiter_link="150MBps"/>"#));
+        assert_eq!(model.cluster.network.limiter, Some(Rate(150e6)));
+    }
+}
+
+#[test]
+fn runs_between_gpus_are_set_aside() {
+    let on = |library: &str, from: &str, to: &str| {
+        let buffers = format!("# Send Buffer on {from} and Receive Buffer on {to}\n# Size");
+        OSU_LATENCY.replace("MPI L", &format!("{library} L")).replace("# Size", &buffers)
+    };
+    for text in [
+        on("MPI-CUDA", "DEVICE (D)", "DEVICE (D)"),
+        on("MPI-ROCM", "HOST (H)", "DEVICE (D)"),
+        on("MPI", "MANAGED (MH)", "HOST (H)"),
+        on("NCCL", "DEVICE (D)", "DEVICE (D)"),
+        OSU_LATENCY.replace("MPI L", "MPI-OPENACC Allreduce L"),
+    ] {
+        assert!(is_set_aside(&text, "between GPUs"), "{text}");
+    }
+    assert_eq!(table(&on("MPI-CUDA", "HOST (H)", "HOST (H)")), table(OSU_LATENCY));
+    let imb = |options| format!("# IMB-MPI1-GPU {options}\n{}", IMB.split("\n\n").next().unwrap());
+    assert!(is_set_aside(&imb("PingPong -mem_alloc_type device"), "between GPUs"));
+    assert_eq!(table(&imb("-mem_alloc_type cpu")), table(IMB));
+}
+
+#[test]
+fn a_run_faster_than_the_stated_link_is_set_aside() {
+    // The samples reach 117 to 125 MB/s.
+    let stated = |rate| Shape { link: Some(Rate(rate)), ..Shape::default() };
+    for text in [OSU_LATENCY, OSU_BW, IPERF] {
+        let message = calibrate(read(text), stated(12.5e6)).err().unwrap().to_string();
+        assert!(message.contains("did not cross the stated link"), "{message}");
+        assert!(calibrate(read(text), stated(125e6)).unwrap().tells("bandwidth"));
+        let slow = platform_text(&format!("<cluster {}/>", CLUSTER.replace("1Gbps", "100Mbps")));
+        let model = calibrate(read(&(slow + text)), Shape::default()).unwrap();
+        assert_eq!((model.cluster.network.bandwidth, model.set_aside.len()), (Rate(12.5e6), 1));
+    }
+}
+
+#[test]
+fn a_latency_that_the_overhead_leaves_nothing_of_is_not_called_measured() {
+    let slow_stream = OSU_BW.replace("0.50", "0.05");
+    let model = calibrate(read(&format!("{OSU_LATENCY}{slow_stream}")), Shape::default()).unwrap();
+    assert!(model.cluster.network.latency == Seconds(0.0) && !model.tells("latency"));
 }
 
 #[test]
 fn what_a_model_cannot_represent_is_refused_by_name_and_line() {
     for (body, cause) in [
         (format!(r#"<cluster {CLUSTER} topology="DRAGONFLY"/>"#), "topo_parameters"),
-        (
-            format!(
-                r#"<cluster {CLUSTER}/><cluster {CLUSTER}/><link id="l" bandwidth="1Mbps" sharing_policy="FATPIPE"/><zoneRoute><link_ctn id="l"/></zoneRoute>"#
-            ),
-            "FATPIPE",
-        ),
+        (joined(&[2, 2], &link("l", "1Mbps", "FATPIPE"), |_, _| "l".into()), "FATPIPE"),
+        (r#"<host_link id="h" up="l" down="l"/>"#.repeat(2), "share one link"),
         (format!(r#"<cluster {CLUSTER} bb_bw="1,5GBps"/>"#), "`1,5GBps`"),
         (format!(r#"<cluster {CLUSTER}/><cluster {CLUSTER} core="2"/>"#), "alike"),
         (format!(r#"<cluster {CLUSTER}/><cluster {CLUSTER}/>"#), "no route"),
