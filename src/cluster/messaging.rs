@@ -89,7 +89,7 @@ impl Algorithm {
             Alltoall => &[Bruck, Scattered, Pairwise, Linear],
             Alltoallv => &[Scattered, Pairwise, Linear],
             ReduceScatter => &[Halving, Pairwise, Ring, Rooted],
-            Scan => &[Doubling, Chain],
+            Scan => &[Doubling, Chain, Linear],
         }
     }
 }

@@ -118,6 +118,7 @@ fn findings(recording: &Recording, totals: &Totals) -> Findings {
         });
         findings = findings.fact("unmodelled", serde_json::Map::from_iter(as_facts));
     }
+    findings = totals.lost.iter().fold(findings, |findings, lost| findings.note(*lost));
     if let [fewest @ (2..), ..] = recording.counts()[..] {
         findings = findings.note(format!("No run on one processor is recorded, so speedup is against all the work at p = {fewest}."));
     }

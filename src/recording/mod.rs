@@ -31,6 +31,8 @@ pub(crate) struct Totals {
     pub bytes: u64,
     /// The number and the bytes of each call that is not modelled, by its name.
     pub unmodelled: BTreeMap<String, [u64; 2]>,
+    /// What SimGrid's trace does not tell, and what was taken for it.
+    pub lost: Vec<&'static str>,
 }
 
 /// What a recording knows of its own limits at one processor count.

@@ -19,6 +19,7 @@ mod page;
 mod psrs;
 mod scenario;
 mod script;
+mod simgrid;
 mod textbook;
 mod uvfits;
 mod verdicts;

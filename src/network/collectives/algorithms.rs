@@ -62,6 +62,11 @@ pub(super) fn rounds_of(call: &Call, algorithm: Algorithm) -> Rounds {
         (Alltoall | Alltoallv, _) => alltoall(call, algorithm),
         (ReduceScatter, _) => reduce_scatter(call, algorithm),
         (Scan, Doubling) => doubling(r, p, move |_| n),
+        (Scan, Linear) => rounds((1..p).map(move |step| {
+            let peer = (r + step) % p;
+            let swap = if peer > r { Swap::send(peer, n) } else { Swap::receive(peer) };
+            Swap { ends_round: step == p - 1, ..swap }
+        })),
         (Scan, _) => Tree::Chain.down(call, |_| n),
     }
 }

@@ -1,0 +1,97 @@
+//! SimGrid's time-independent traces: lines of `rank action arguments`, in one file or one a rank.
+//!
+//! SimGrid writes less than a program did. What the rest of the trace settles is inferred, and what
+//! it does not is refused or named.
+
+mod actions;
+mod call;
+mod collectives;
+mod index;
+mod lowering;
+mod messages;
+mod requests;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use self::actions::Parser;
+use self::index::{each_line, files};
+use self::requests::Requests;
+use super::Totals;
+use crate::error::{Error, Result};
+use crate::files::text::Text;
+use crate::limits;
+use crate::trace::Schedule;
+
+const RECORD: &str = "record the program with `superstep record`, which keeps this";
+const ALL_RANKS: &str = "SimGrid does not write which ranks join a collective, so each is taken to \
+    run on all. If the program splits its ranks into equal groups, the trace has lost that and this \
+    time is too long; `superstep record` keeps the groups.";
+const CHOSEN: &str = "SimGrid does not write which requests a call on an array completes, so they \
+    are inferred from the calls around it. Work may wait for another message than it did; \
+    `superstep record` keeps the requests.";
+
+/// An error on a line of one rank's file.
+struct Fault {
+    rank: usize,
+    line: u32,
+    error: Error,
+}
+
+pub(super) fn read(path: &Path) -> Result<(Schedule, Totals)> {
+    let texts = files(path)?
+        .iter()
+        .map(|file| Text::open(file, limits::DATA_FILE))
+        .collect::<Result<Vec<_>>>()?;
+    // Vector calls have a number for each rank, so the ranks are counted first.
+    let mut owners: Vec<Option<Arc<Path>>> = Vec::new();
+    for text in &texts {
+        let file: Arc<Path> = text.path().into();
+        each_line(text, &mut |_, rank, _| {
+            owners.resize(owners.len().max(rank + 1), None);
+            owners[rank].get_or_insert_with(|| file.clone());
+            Ok(())
+        })?;
+    }
+    if let Some(rank) = owners.iter().position(Option::is_none).or(owners.is_empty().then_some(0)) {
+        return Err(Error::input(format!("the trace has no action of rank {rank}"))
+            .in_file(path)
+            .help("give the whole trace, or its index"));
+    }
+    let owners = Vec::from_iter(owners.into_iter().flatten());
+    let mut parser = Parser::new(owners.len());
+    for text in &texts {
+        each_line(text, &mut |line, rank, words| parser.line(rank, line, words))?;
+    }
+    let (mut schedule, totals) = build(parser)
+        .map_err(|Fault { rank, line, error }| error.at_line(&owners[rank], line as usize))?;
+    schedule.files = owners;
+    Ok((schedule, totals))
+}
+
+fn build(parser: Parser) -> Result<(Schedule, Totals), Fault> {
+    let Parser { ranks, calls, file_calls, .. } = parser;
+    if let Some(rank) = ranks.iter().position(|rank| rank.unit.is_some() && !rank.finalized) {
+        let message =
+            format!("the trace is cut short: rank {rank} has an `init` but no `finalize`");
+        let error = Error::input(message).help("copy or write the trace again");
+        return Err(Fault { rank, line: ranks[rank].last_line as u32, error });
+    }
+    let (finalized, mut ranks): (Vec<_>, Vec<_>) =
+        ranks.into_iter().map(|rank| (rank.finalized, rank.lines)).unzip();
+    let may_be_split = collectives::check(&ranks)? && ranks.len() >= 4;
+    let tags = messages::pair(&mut ranks)?;
+    let (mut schedule, mut guessed) = (Schedule::new(ranks.len()), false);
+    let mut totals = Totals { calls, unmodelled: file_calls, ..Totals::default() };
+    for (rank, lines) in ranks.into_iter().enumerate() {
+        let requests = Requests::of(rank, &lines, finalized[rank])?;
+        guessed |= requests.guessed;
+        lowering::lower(rank as u32, &lines, &requests.ends, &tags, &mut schedule, &mut totals);
+    }
+    totals.lost.extend(may_be_split.then_some(ALL_RANKS));
+    totals.lost.extend(guessed.then_some(CHOSEN));
+    Ok((schedule, totals))
+}
