@@ -80,11 +80,21 @@ impl Improvement {
                     None => ("bandwidth", link(network.bandwidth)),
                 },
                 ("flow_limit", network.flow_limit.and_then(link)),
+                ("limiter", network.limiter.and_then(link)),
             ],
-            Self::Uplinks => {
-                vec![("uplink", link(network.uplink()).filter(|_| network.racks > 1))]
-            }
-            Self::Backbone => vec![("backbone", network.backbone.and_then(link))],
+            Self::Uplinks if network.racks > 1 => vec![
+                ("uplink", link(network.uplink())),
+                ("uplink_limiter", network.uplink_limiter.and_then(link)),
+            ],
+            Self::Uplinks => Vec::new(),
+            Self::Backbone => vec![
+                ("backbone", network.backbone.and_then(link)),
+                ("rack_backbone", network.rack_backbone.and_then(link)),
+                (
+                    "core_backbone",
+                    network.core_backbone.and_then(link).filter(|_| network.racks > 1),
+                ),
+            ],
             Self::Disks => vec![
                 ("disk_read", twice(disks.read)),
                 ("disk_write", twice(disks.write)),

@@ -90,7 +90,7 @@ fn what_a_trace_cannot_tell_is_named_only_where_it_matters() {
     let printed =
         |ranks: &[&str]| trace(ranks).write("s.toml", SCENARIO).ok(&["simulate", "s.toml"]);
     assert_mentions(&printed(&["alltoall 1 1 0 0"; 4]), &["equal groups"]);
-    assert_mentions(&printed(&["IO - write 1e+06"]), &["MPI_File_write"]);
+    assert_mentions(&printed(&["compute 1e6; IO - write 1e+09"; 2]), &["MPI_File_write"]);
     let receives = "irecv 1 0 1 0; irecv 2 0 1 0; waitAny 2";
     let ranks = |rest| printed(&[&format!("{receives}; {rest}"), "send 0 0 1 0", "send 0 0 1 0"]);
     assert_mentions(&ranks("compute 9; waitAny 2"), &["inferred"]);
