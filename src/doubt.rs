@@ -28,6 +28,8 @@ pub(crate) enum Kind {
     Unpriced,
     /// Work that the recording machine made longer.
     Crowded,
+    /// What SimGrid's trace does not tell.
+    Lost,
     /// Work too short for the clock.
     Brief,
     /// The recording has too few processor counts for the question.

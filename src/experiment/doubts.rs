@@ -33,7 +33,10 @@ pub(super) fn of_run(point: &Point, run: &Run, unsure: Option<&Unsure>) -> Vec<D
 
 fn of_recording(run: &Run, unsure: &Unsure) -> Vec<Doubt> {
     let (p, work) = (run.processors as f64, run.measured.w_s / run.measured_s);
-    let mut doubts = Vec::new();
+    let lost = |sentence: &&str| {
+        Doubt::new(Kind::Lost, *sentence, "use `superstep record`, which keeps this")
+    };
+    let mut doubts = Vec::from_iter(unsure.lost.iter().map(lost));
     if !unsure.unpriced.is_empty() {
         let listed = unsure.unpriced.iter().map(|(name, &[calls, bytes])| match bytes {
             0 => format!("{name} ({})", counted(calls, "call")),
@@ -48,7 +51,7 @@ fn of_recording(run: &Run, unsure: &Unsure) -> Vec<Doubt> {
         let cost = |&[calls, bytes]: &[u64; 2]| {
             (bytes as f64 * run.g_s_per_byte + calls as f64 * run.l_s) / p
         };
-        let share = unsure.unpriced.values().map(cost).sum::<f64>() / run.measured_s;
+        let share = unsure.unpriced.values().map(cost).sum::<f64>() / run.measured_s.max(1e-9);
         doubts.extend(
             Doubt::new(Kind::Unpriced, sentence, "time the program on a real cluster").sized(share),
         );

@@ -118,7 +118,6 @@ fn findings(recording: &Recording, totals: &Totals) -> Findings {
         });
         findings = findings.fact("unmodelled", serde_json::Map::from_iter(as_facts));
     }
-    findings = totals.lost.iter().fold(findings, |findings, lost| findings.note(*lost));
     if let [fewest @ (2..), ..] = recording.counts()[..] {
         findings = findings.note(format!("No run on one processor is recorded, so speedup is against all the work at p = {fewest}."));
     }
@@ -127,6 +126,7 @@ fn findings(recording: &Recording, totals: &Totals) -> Findings {
     }
     findings.unsure = Some(Unsure {
         is_timed: recording.is_timed(),
+        lost: totals.lost.clone(),
         unpriced: totals.unmodelled.clone(),
         work_growth: if recording.is_timed() {
             totals.work_s / recording.least_work().0

@@ -42,6 +42,8 @@ pub(crate) struct Unsure {
     pub is_timed: bool,
     /// As `Totals::unmodelled`.
     pub unpriced: BTreeMap<String, [u64; 2]>,
+    /// As `Totals::lost`.
+    pub lost: Vec<&'static str>,
     /// How many times the work of the smallest count it has in all.
     pub work_growth: f64,
 }

@@ -29,10 +29,9 @@ use crate::trace::Schedule;
 const RECORD: &str = "record the program with `superstep record`, which keeps this";
 const ALL_RANKS: &str = "SimGrid does not write which ranks join a collective, so each is taken to \
     run on all. If the program splits its ranks into equal groups, the trace has lost that and this \
-    time is too long; `superstep record` keeps the groups.";
+    time is too long.";
 const CHOSEN: &str = "SimGrid does not write which requests a call on an array completes, so they \
-    are inferred from the calls around it. Work may wait for another message than it did; \
-    `superstep record` keeps the requests.";
+    are inferred from the calls around it. Work may wait for another message than it did.";
 
 /// An error on a line of one rank's file.
 struct Fault {
