@@ -3,6 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+/// How many colours the palette has.
+pub(crate) const COLOURS: usize = 8;
+/// The palette's black.
+pub(crate) const BLACK: usize = 6;
+
 /// How the plots of speedup and of time look.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -57,7 +62,8 @@ pub(crate) enum Body {
         series: Vec<Series>,
         marks: Vec<Mark>,
     },
-    /// Groups along x, each of a few bars, each a stack of `parts`.
+    /// Groups along x, each of a few bars, each a stack of `parts`. Part i has colour i, and one
+    /// that is 0 everywhere stays out of the legend.
     Bars {
         parts: Vec<String>,
         groups: Vec<BarGroup>,
@@ -134,6 +140,9 @@ pub(crate) struct Series {
     #[serde(skip)]
     pub group: Option<[String; 2]>,
     pub points: Vec<Point>,
+    /// A forecast's x, low value and high value at each point.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub band: Vec<[f64; 3]>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -143,8 +152,13 @@ pub(crate) enum Stroke {
     Measured,
     /// A dashed line.
     Predicted,
-    /// A thin line with diamonds.
+    /// A dashed line in a shaded band: see `Series::continued`.
+    Forecast,
+    /// A thin line with solid diamonds.
     Real,
+    /// Hollow diamonds, for real times that a model was fitted to.
+    #[cfg_attr(not(test), expect(dead_code))]
+    Fitted,
     /// A dotted line.
     Reference,
     /// Dots alone.
@@ -196,6 +210,18 @@ impl Series {
         points: impl IntoIterator<Item = (f64, f64)>,
     ) -> Self {
         let points = points.into_iter().map(|(x, y)| Point { x, y, error: 0.0 }).collect();
-        Self { label: label.into(), colour, stroke, group: None, points }
+        Self { label: label.into(), colour, stroke, group: None, points, band: Vec::new() }
+    }
+
+    /// A forecast in this curve's colour, from each x and its low, expected and high value.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub fn continued(
+        &self,
+        label: &str,
+        points: impl IntoIterator<Item = (f64, [f64; 3])>,
+    ) -> Self {
+        let (line, band): (Vec<_>, _) =
+            points.into_iter().map(|(x, [low, y, high])| ((x, y), [x, low, high])).unzip();
+        Self { band, ..Self::new(label, self.colour, Stroke::Forecast, line) }
     }
 }

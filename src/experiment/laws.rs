@@ -1,7 +1,7 @@
 //! The laws of scaling, drawn over a simulation: Amdahl, Gustafson, Karp–Flatt and isoefficiency.
 
 use super::forecast::isoefficiency;
-use crate::chart::{Axis, Body, Chart, Scale, Series, Stroke, Unit};
+use crate::chart::{Axis, Body, COLOURS, Chart, Scale, Series, Stroke, Unit};
 use crate::results::{Results, Run, speedup};
 use crate::scenario::Scenario;
 use crate::units::{percent, significant};
@@ -48,18 +48,21 @@ pub(super) fn add(scenario: &Scenario, results: &mut Results) {
         y,
         body: Body::Lines { series, marks: Vec::new() },
     };
+    // The measured curve keeps the colour that it has among the others.
+    let own = if results.curves().count() <= COLOURS { last.point } else { 0 };
+    let other = |colour: usize| Some(if colour == own { 0 } else { colour });
     let amdahl = over_p(&|_, p| Some(1.0 / (serial + (1.0 - serial) / p)));
     let laws = vec![
         Series::new(
             "measured",
-            Some(0),
+            Some(own),
             Stroke::Measured,
             over_p(&|run, _| Some(run.measured_speedup)),
         ),
-        Series::new("Amdahl: the problem stays", Some(1), Stroke::Predicted, amdahl),
+        Series::new("Amdahl: the problem stays", other(1), Stroke::Predicted, amdahl),
         Series::new(
             "Gustafson: it grows with p",
-            Some(2),
+            other(2),
             Stroke::Reference,
             over_p(&|_, p| Some(p - serial * (p - 1.0))),
         ),
@@ -87,13 +90,13 @@ pub(super) fn add(scenario: &Scenario, results: &mut Results) {
         let series = vec![
             Series::new(
                 "from the measured speedup",
-                Some(0),
+                Some(own),
                 Stroke::Measured,
                 over_p(&|run, _| run.karp_flatt),
             ),
             Series::new(
                 "from the work alone",
-                Some(1),
+                other(1),
                 Stroke::Measured,
                 over_p(&|run, p| (p > 1.0).then(|| serial_fraction(run, false))),
             ),
@@ -117,7 +120,7 @@ pub(super) fn add(scenario: &Scenario, results: &mut Results) {
             Series::new(
                 format!("{} efficiency", percent(efficiency)),
                 Some(colour),
-                Stroke::Measured,
+                Stroke::Predicted,
                 points,
             )
         })

@@ -130,20 +130,17 @@ fn costs(advice: &Advice) -> Chart {
 
 /// The time with each resource doubled, from best to worst, split into its terms if simulated.
 fn doublings(advice: &Advice) -> Chart {
-    let occurs = |term: usize| {
-        let mut measured = advice.ranking.iter().filter_map(|choice| choice.measured);
-        measured.any(|terms| terms.named()[term].1 > 0.0)
-    };
-    let named = |terms: Terms| {
-        terms.named().into_iter().enumerate().filter(|(term, _)| *term < 3 || occurs(*term))
-    };
     let group = |choice: &Choice| {
-        let values = |terms| named(terms).map(|(_, (_, seconds))| seconds).collect();
+        let values = |terms: Terms| terms.named().map(|(_, seconds)| seconds).to_vec();
         let bar = (String::new(), choice.measured.map_or(vec![choice.seconds()], values));
         BarGroup { label: marked(&choice.short, choice), bars: vec![bar] }
     };
-    let names = |terms| named(terms).map(|(_, (name, _))| name.to_owned()).collect();
+    let names = |terms: Terms| terms.named().map(|(name, _)| name.to_owned()).to_vec();
     let parts = advice.ranking[0].measured.map_or(vec!["predicted".to_owned()], names);
     let groups = advice.ranking.iter().map(group).collect();
-    chart(advice, "change to the cluster", Scale::Linear, Body::Bars { parts, groups })
+    let mut chart =
+        chart(advice, "change to the cluster", Scale::Linear, Body::Bars { parts, groups });
+    let basis = if advice.ranking[0].measured.is_some() { "measured " } else { "predicted " };
+    chart.y.label.insert_str(0, basis);
+    chart
 }

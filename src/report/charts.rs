@@ -1,10 +1,13 @@
 //! The charts that every simulation gets.
 
+use std::collections::BTreeMap;
 use std::str::FromStr;
 
 use serde_json::Value;
 
-use crate::chart::{Axis, BarGroup, Body, Chart, Mark, Point, Scale, Series, Stroke, Unit};
+use crate::chart::{
+    Axis, BarGroup, Body, COLOURS, Chart, Mark, Point, Scale, Series, Stroke, Unit,
+};
 use crate::results::Terms;
 use crate::results::real::RealPoint;
 use crate::results::{Results, Run, Superstep, longest_by_name, plain};
@@ -98,28 +101,37 @@ fn terse(results: &Results) -> bool {
         && results.runs.iter().any(|run| run.processors != results.runs[0].processors)
 }
 
-/// Against p, a colour for each sweep point; or, if there is one p, against the last swept key.
-fn curves(results: &Results, quantity: &Quantity) -> (Axis, Vec<Series>) {
+/// The runs of each curve. If there is one p, the curves go along the last swept key.
+fn grouping(results: &Results) -> (Option<&String>, Vec<&[Run]>) {
     let one_count = results.runs.iter().all(|run| run.processors == results.runs[0].processors);
     let swept =
         results.runs[0].sweep.keys().next_back().filter(|_| one_count && results.real.is_empty());
-    let (axis, positions, groups): (Axis, Vec<f64>, Vec<&[Run]>) = match swept {
+    let Some(key) = swept else { return (None, results.curves().collect()) };
+    let others = |a: &Run, b: &Run| {
+        a.sweep.iter().all(|(other, value)| other == key || b.sweep[other] == *value)
+    };
+    (swept, results.runs.chunk_by(others).collect())
+}
+
+/// The colour of each sweep point's curve, unless they are so many that each panel has its own.
+pub(super) fn colours(results: &Results) -> BTreeMap<usize, usize> {
+    let groups = Some(grouping(results).1).filter(|groups| groups.len() <= COLOURS);
+    let coloured = groups.into_iter().flatten().enumerate();
+    coloured.flat_map(|(colour, runs)| runs.iter().map(move |run| (run.point, colour))).collect()
+}
+
+fn curves(results: &Results, quantity: &Quantity) -> (Axis, Vec<Series>) {
+    let (swept, groups) = grouping(results);
+    let (axis, positions) = match swept {
         Some(key) => {
-            let (mut axis, positions) = swept_axis(
-                key,
-                &results.runs.iter().map(|run| &run.sweep[key]).collect::<Vec<_>>(),
-            );
+            let values = Vec::from_iter(results.runs.iter().map(|run| &run.sweep[key]));
+            let (mut axis, positions) = swept_axis(key, &values);
             axis.label += &format!(", at p = {}", grouped(results.runs[0].processors));
-            let others = |a: &Run, b: &Run| {
-                a.sweep.iter().all(|(other, value)| other == key || b.sweep[other] == *value)
-            };
-            (axis, positions, results.runs.chunk_by(others).collect())
+            (axis, positions)
         }
-        None => (
-            Axis::processors(),
-            results.runs.iter().map(|run| run.processors as f64).collect(),
-            results.curves().collect(),
-        ),
+        None => {
+            (Axis::processors(), results.runs.iter().map(|run| run.processors as f64).collect())
+        }
     };
     let mut positions = positions.into_iter();
     let mut series = Vec::new();
@@ -131,10 +143,11 @@ fn curves(results: &Results, quantity: &Quantity) -> (Axis, Vec<Series>) {
             true => runs[0].sweep.values().map(plain).collect::<Vec<_>>().join(", "),
             false => runs[0].label_without(swept.map(String::as_str)),
         };
-        let (measured, predicted) =
-            if groups.len() == 1 { ("measured".to_owned(), "predicted") } else { (label, "") };
         let chosen = results.plot.labels.get(colour);
-        let measured = chosen.cloned().unwrap_or(measured);
+        let (measured, predicted) = match chosen {
+            None if groups.len() == 1 => ("measured".to_owned(), "predicted"),
+            _ => (chosen.cloned().unwrap_or(label), ""),
+        };
         let points = values.iter().map(|&([_, y, error], x)| Point { x, y, error }).collect();
         series.push(Series {
             points,
@@ -211,19 +224,8 @@ pub(crate) fn supersteps(results: &Results) -> Chart {
         others.iter().for_each(|step| rest += step);
         steps.push(rest);
     }
-    let shown = |index: usize| {
-        index < 3 || run.measured.named()[index].1 + run.predicted.named()[index].1 > 0.0
-    };
-    let named = |terms: Terms| {
-        terms
-            .named()
-            .into_iter()
-            .enumerate()
-            .filter(|(index, _)| shown(*index))
-            .map(|(_, term)| term)
-    };
     let bar = |label: &str, terms: Terms| {
-        (label.to_owned(), named(terms).map(|(_, seconds)| seconds).collect())
+        (label.to_owned(), terms.named().map(|(_, seconds)| seconds).to_vec())
     };
     let groups = steps.iter().map(|step| BarGroup {
         label: if step.count > 1 {
@@ -240,7 +242,7 @@ pub(crate) fn supersteps(results: &Results) -> Chart {
         x: Axis::new("superstep", Scale::Linear, Unit::None),
         y: Axis::new("time", Scale::Linear, Unit::Seconds),
         body: Body::Bars {
-            parts: named(run.measured).map(|(name, _)| name.to_owned()).collect(),
+            parts: run.measured.named().map(|(name, _)| name.to_owned()).to_vec(),
             groups: groups.collect(),
         },
     }

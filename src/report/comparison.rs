@@ -66,6 +66,11 @@ fn charts(comparison: &Comparison) -> Vec<Chart> {
         );
         let mut caption =
             if comparison.same_problem { "one problem" } else { "different problems" }.to_owned();
+        for (stroke, meaning) in
+            [(Stroke::Measured, "; dots are measured"), (Stroke::Real, "; diamonds are real")]
+        {
+            caption.extend(series.iter().any(|series| series.stroke == stroke).then_some(meaning));
+        }
         if series.iter().flat_map(|series| &series.points).any(|point| point.error > 0.0) {
             caption += "; bars are 95% confidence intervals";
         }

@@ -22,7 +22,7 @@ pub(super) fn chart(run: &Run, title: &str) -> Option<Chart> {
         name: "machine".to_owned(),
         title: title.to_owned(),
         caption: format!(
-            "{}. The colour is the share of the time for which a link is busy at {}.",
+            "{}. The colour is the share of the measured time for which a link is busy at {}.",
             figures(survey),
             run.place()
         ),

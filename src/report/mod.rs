@@ -95,24 +95,23 @@ pub(crate) fn simulation(results: &Results) -> Result<Vec<File>> {
         Box::new(|| Ok(("supersteps.csv".to_owned(), spreadsheet::supersteps(results)))),
         Box::new(|| Ok((page::FILE.to_owned(), page::html(results)?))),
     ];
-    let mut files = parallel::try_map(data.into_iter().chain(all.iter().map(png)), |make| make())?;
-    files.splice(3..3, all.iter().map(svg).collect::<Result<Vec<_>>>()?);
-    Ok(files)
+    parallel::try_map(data.into_iter().chain(pictures(&all)), |make| make())
 }
 
 type Maker<'a> = Box<dyn Fn() -> Result<File> + Send + 'a>;
 
-fn png(chart: &Chart) -> Maker<'_> {
-    Box::new(|| Ok((format!("{}.png", chart.name), plot::png(chart)?)))
-}
-
-fn svg(chart: &Chart) -> Result<File> {
-    Ok((format!("{}.svg", chart.name), plot::svg(chart)?.into_bytes()))
+fn pictures(charts: &[Chart]) -> impl Iterator<Item = Maker<'_>> {
+    let svg = charts.iter().map(|chart| -> Maker<'_> {
+        Box::new(|| Ok((format!("{}.svg", chart.name), plot::svg(chart)?.into_bytes())))
+    });
+    svg.chain(charts.iter().map(|chart| -> Maker<'_> {
+        Box::new(|| Ok((format!("{}.png", chart.name), plot::png(chart)?)))
+    }))
 }
 
 /// Each chart as an SVG and a PNG file.
 pub(crate) fn plots(charts: &[Chart]) -> Result<Vec<File>> {
-    charts.iter().map(svg).chain(parallel::map(charts, |chart| png(chart)())).collect()
+    parallel::try_map(pictures(charts), |make| make())
 }
 
 pub(crate) fn json(value: &impl Serialize) -> Vec<u8> {

@@ -116,6 +116,61 @@ export class Folder {
   }
 }
 
+/** The texts of each drawing that leave the page or lie on one another. @param {Page} page */
+export function misplaced(page) {
+  return page.evaluate(() =>
+    [...document.querySelectorAll("svg")].flatMap((drawing) => {
+      const within = drawing.closest(".wide") ? drawing : document.documentElement;
+      const edge = within.getBoundingClientRect();
+      const texts = [...drawing.querySelectorAll("text:not(.haloed)")]
+        .map((text) => ({ text: text.textContent, box: text.getBoundingClientRect() }))
+        .filter(({ box }) => box.width > 0);
+      /** @type {(a: DOMRect, b: DOMRect) => boolean} */
+      const meet = (a, b) =>
+        Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2 &&
+        Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > Math.min(a.height, b.height) / 3;
+      return texts
+        .filter(
+          ({ box }, at) =>
+            box.left < edge.left - 1 ||
+            box.right > edge.right + 1 ||
+            texts.slice(at + 1).some((other) => meet(box, other.box)),
+        )
+        .map(({ text }) => text);
+    }),
+  );
+}
+
+/**
+ * Gives the page another width, and waits until its figures are drawn again.
+ * @param {Page} page
+ * @param {number} width
+ */
+export async function resize(page, width) {
+  await page.setViewportSize({ width, height: 800 });
+  for (let frame = 0; frame < 3; frame++)
+    await page.evaluate(() => new Promise(requestAnimationFrame));
+}
+
+/**
+ * The categories and bars of the page's charts that are not named, whole.
+ * @param {Page} page
+ */
+export function unnamed(page) {
+  return page.$$eval(".chart script", (blocks) =>
+    blocks.flatMap((block) => {
+      /** @type {import("../../src/report/page/script/data.js").Chart} */
+      const { x, body } = JSON.parse(block.textContent);
+      const bare = (/** @type {string} */ text) => text.replace(/\s/g, "");
+      const texts = [...(block.parentElement?.querySelectorAll("text") ?? [])];
+      const drawn = texts.map((text) => bare(text.textContent));
+      const bars = body.bars?.groups.flatMap((group) => group.bars.map(([name]) => name)) ?? [];
+      const names = [...(body.grid ? [] : x.names), ...bars];
+      return names.filter((name) => name && !drawn.includes(bare(name)));
+    }),
+  );
+}
+
 /**
  * @param {number} found
  * @param {number} expected

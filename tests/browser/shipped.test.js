@@ -6,7 +6,16 @@ import { readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 
-import { BINARY, EXAMPLES, Folder, assertNear, launch } from "./harness.js";
+import {
+  BINARY,
+  EXAMPLES,
+  Folder,
+  assertNear,
+  launch,
+  misplaced,
+  resize,
+  unnamed,
+} from "./harness.js";
 
 /** @import { Page } from "playwright-core" */
 /** @typedef {{processors: number, predicted_s: number, sweep: object, prediction: string}} Run */
@@ -34,30 +43,6 @@ function slide(page, steps) {
       times: rows.map((row) => [...row.querySelectorAll("data")].map((cell) => Number(cell.value))),
     };
   }, steps);
-}
-
-/** The texts of each drawing that leave the page or lie on one another. @param {Page} page */
-function misplaced(page) {
-  return page.evaluate(() =>
-    [...document.querySelectorAll("svg")].flatMap((drawing) => {
-      const edge = document.documentElement.getBoundingClientRect();
-      const texts = [...drawing.querySelectorAll("text:not(.haloed)")]
-        .map((text) => ({ text: text.textContent, box: text.getBoundingClientRect() }))
-        .filter(({ box }) => box.width > 0);
-      /** @type {(a: DOMRect, b: DOMRect) => boolean} */
-      const meet = (a, b) =>
-        Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2 &&
-        Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > Math.min(a.height, b.height) / 3;
-      return texts
-        .filter(
-          ({ box }, at) =>
-            box.left < edge.left - 1 ||
-            box.right > edge.right + 1 ||
-            texts.slice(at + 1).some((other) => meet(box, other.box)),
-        )
-        .map(({ text }) => text);
-    }),
-  );
 }
 
 /** @param {Page} page */
@@ -99,11 +84,9 @@ for (const { file, small } of EXAMPLES) {
       await folder.visit(browser, async (page) => {
         await assertKeys(page);
         for (const [turn, steps] of [2, -5, 4].entries()) {
-          await page.setViewportSize({ width: WIDTHS[turn % 2], height: 800 });
+          await resize(page, WIDTHS[turn % 2]);
           const { command, point, times } = await slide(page, steps);
-          await page.evaluate(
-            () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
-          );
+          assert.deepEqual(await unnamed(page), []);
           assert.deepEqual(await misplaced(page), []);
           const simulates = turn === 0 || runs[0].prediction !== "formulas";
           const all = outcome(

@@ -7,8 +7,8 @@ import { Folder, assertNear, launch, secondsIn } from "./harness.js";
 
 /** @import { Page } from "playwright-core" */
 
-const browser = await launch();
-after(() => browser.close());
+const [browser, firefox] = [await launch(), await launch("firefox")];
+after(() => Promise.all([browser.close(), firefox.close()]));
 
 const COUNTED = 'clock = "counted"\nprocessors = [1, 3, 8, 24]\n';
 const PSRS = '[kernel]\nname = "psrs"\nkeys = 50_000\n';
@@ -129,4 +129,31 @@ test("without formulas the sliders start at the run's own prediction", async (co
     await page.press("#bandwidth", "ArrowRight");
     assertNear(await time(), changed.predicted_s, 1e-9, "at 2 Gbps");
   });
+});
+
+test("after a timed run the sentence holds the counted clock against itself", async (context) => {
+  const folder = new Folder(context);
+  folder.simulate(`clock = "timed"\nrepeats = 1\nprocessors = [1, 4]\n${PSRS}`);
+  const [before, slower] = [1, 0.8].map(
+    (speed) =>
+      JSON.parse(folder.run("predict", "s.toml", "--json", "--set", `cluster.speed=${speed}`)).runs,
+  );
+  for (const each of [browser, firefox]) {
+    await folder.visit(each, async (page) => {
+      const curves = await page.$$eval("#what-if-time svg[tabindex] .predicted", (all) =>
+        all.map((curve) => curve.getAttribute("d")),
+      );
+      assert.deepEqual(curves, [curves[0], curves[0]]);
+      await page.press("#speed", "ArrowLeft");
+      for (const [index, p] of ["1", "4"].entries()) {
+        await page.selectOption("#processors", p);
+        const sentence = await page.innerText("#what-if-verdict");
+        const [, more, earlier] =
+          sentence.match(/([\d.]+)% more than the (.*?) before/) ?? assert.fail(sentence);
+        const right = 100 * (slower[index].predicted_s / before[index].predicted_s - 1);
+        assert.ok(Math.abs(Number(more) - right) <= 0.5, `${sentence} is not ${right}%`);
+        assertNear(secondsIn(earlier), before[index].predicted_s, 0.00501, sentence);
+      }
+    });
+  }
 });

@@ -79,6 +79,19 @@ fn users_text_stays_text_in_the_page_the_svg_and_the_csv() {
 }
 
 #[test]
+fn a_plot_by_itself_says_that_measured_is_simulated() {
+    let folder = Folder::new();
+    folder.simulate(&format!("{PSRS}[plot]\nlabels = ['mine']"), &[]);
+    folder.ok(&["advise", "s.toml"]);
+    folder.ok(&["simulate", "s.toml", "--out", "other", "--set", "cluster.speed=2"]);
+    folder.ok(&["compare", "reports/s", "other", "--out", "reports/c"]);
+    for plot in ["s/speedup", "s/time", "s/supersteps", "s/machine", "s/advice", "c/compared-time"]
+    {
+        assert_mentions(&folder.read(&format!("reports/{plot}.svg")), &["on a simulated cluster"]);
+    }
+}
+
+#[test]
 fn a_large_sweep_is_cut_short_and_says_so() {
     let rates = list((1..=500).map(|rate| format!("'{rate} Mbps'")));
     let page = small_page(&format!(

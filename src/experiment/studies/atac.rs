@@ -1,7 +1,7 @@
 //! The planners of an all-to-all comparison side by side.
 
 use super::{NONE, Study};
-use crate::chart::{Axis, BarGroup, Body, Chart, Scale, Unit};
+use crate::chart::{Axis, BarGroup, Body, COLOURS, Chart, Scale, Unit};
 use crate::kernels::{Findings, atac};
 use crate::results::{Results, Run, plain};
 use crate::scenario::Point;
@@ -39,18 +39,23 @@ fn bars(
     unit: Unit,
     value: fn(&Run) -> Option<f64>,
 ) -> Chart {
-    let group = |run: &&Run| {
-        let values = run.sweep.values().map(plain);
-        let label = values.collect::<Vec<_>>().join(", ");
-        BarGroup { label, bars: vec![(String::new(), vec![value(run).unwrap_or(0.0)])] }
+    let label = |run: &&Run| run.sweep.values().map(plain).collect::<Vec<_>>().join(", ");
+    // Each bar has the colour of its curve, if the curves share one panel.
+    let parts: Vec<String> =
+        if runs.len() > COLOURS { vec![what.to_owned()] } else { runs.iter().map(label).collect() };
+    let group = |(index, run): (usize, &&Run)| {
+        let mut values = vec![0.0; parts.len()];
+        values[index % parts.len()] = value(run).unwrap_or(0.0);
+        BarGroup { label: label(run), bars: vec![(String::new(), values)] }
     };
+    let groups = runs.iter().enumerate().map(group).collect();
     Chart {
         name: format!("planners-{name}"),
         title: format!("The planners' {name}"),
         caption: format!("at p = {}", runs[0].processors),
         x: Axis::named("planner", Vec::new()),
         y: Axis::new(what, Scale::Linear, unit),
-        body: Body::Bars { parts: vec![what.to_owned()], groups: runs.iter().map(group).collect() },
+        body: Body::Bars { parts, groups },
     }
 }
 

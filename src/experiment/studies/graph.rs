@@ -2,7 +2,7 @@
 
 use super::{NONE, Study};
 use crate::bsp::vertex::CHECKPOINT;
-use crate::chart::{Axis, Body, Chart, Mark, Scale, Series, Stroke, Unit};
+use crate::chart::{Axis, BLACK, Body, Chart, Mark, Scale, Series, Stroke, Unit};
 use crate::kernels::{Findings, graph};
 use crate::results::{Results, Run, Superstep, Terms};
 use crate::scenario::Point;
@@ -73,11 +73,11 @@ fn cost_per_superstep(run: &Run, computing: &str) -> Chart {
         Series::new(label, Some(colour), stroke, points)
     };
     let mut series = vec![
-        line("measured", 0, Stroke::Measured, &|terms, _| terms.total()),
-        line("predicted", 0, Stroke::Predicted, &|_, predicted| predicted),
+        line("measured", BLACK, Stroke::Measured, &|terms, _| terms.total()),
+        line("predicted", BLACK, Stroke::Predicted, &|_, predicted| predicted),
     ];
     for (term, (name, _)) in run.measured.named().into_iter().enumerate().filter(|t| t.1.1 > 0.0) {
-        series.push(line(name, term + 1, Stroke::Reference, &|terms, _| terms.named()[term].1));
+        series.push(line(name, term, Stroke::Reference, &|terms, _| terms.named()[term].1));
     }
     Chart {
         name: "cost-per-superstep".to_owned(),

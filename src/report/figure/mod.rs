@@ -2,16 +2,20 @@
 //!
 //! The plot files and the page both only render the result.
 
+mod colours;
 mod panels;
 mod ruler;
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
-use crate::chart::{Axis, Body, Chart, Mark, Point, Scale, Series, Stroke};
+use crate::chart::{Axis, Body, Chart, Mark, Point, Scale, Series, Stroke, Unit};
+pub(crate) use colours::colour;
 pub(crate) use ruler::Ruler;
 
 /// A curve with more points than this is drawn without markers.
 const MOST_MARKERS: usize = 40;
+/// The rows and columns of a grid are numbered, so of more than this some may go unnamed.
+const FEW_NUMBERS: usize = 12;
 
 pub(crate) struct Figure {
     pub name: String,
@@ -27,11 +31,16 @@ pub(crate) struct Panel {
     pub x: Ruler,
     pub y: Ruler,
     pub keys: Vec<Key>,
-    /// How many colours it tells apart.
+    /// How many colours it tells apart. The page gets the colours themselves.
+    #[serde(serialize_with = "in_css")]
     pub colours: usize,
     pub body: Body,
     /// One for each series.
     pub styles: Vec<Style>,
+}
+
+fn in_css<S: Serializer>(count: &usize, serializer: S) -> Result<S::Ok, S::Error> {
+    colours::in_css(*count).serialize(serializer)
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -51,31 +60,38 @@ pub(crate) struct Key {
 
 impl Figure {
     pub fn of(chart: &Chart) -> Self {
-        let (mut caption, none) = (chart.caption.clone(), std::iter::empty);
-        let patched = |x: &Axis, y: Ruler, labels: &[String]| {
-            let key = |(colour, label): (usize, &String)| Key {
-                label: label.clone(),
-                colour: Some(colour),
-                style: None,
-            };
-            let keys = labels.iter().enumerate().map(key).filter(|_| labels.len() > 1).collect();
-            let (heading, x, body) = (String::new(), Ruler::new(x, none()), chart.body.clone());
+        let mut caption = chart.caption.clone();
+        let patched = |[x, y]: [Ruler; 2], labels: &[String], keyed: &dyn Fn(usize) -> bool| {
+            let key = |at: usize| Key { label: labels[at].clone(), colour: Some(at), style: None };
+            let keys =
+                (0..labels.len()).filter(|&at| labels.len() > 1 && keyed(at)).map(key).collect();
+            let (heading, body) = (String::new(), chart.body.clone());
             vec![Panel { heading, x, y, keys, colours: labels.len(), body, styles: Vec::new() }]
         };
         let panels = match &chart.body {
             Body::Grid { legend, .. } | Body::Diagram { legend, .. } => {
-                patched(&chart.x, Ruler::new(&chart.y, none()), legend)
+                let mut rulers = [&chart.x, &chart.y].map(|axis| Ruler::new(axis, [].into_iter()));
+                rulers.iter_mut().for_each(|ruler| ruler.whole &= ruler.ticks.len() <= FEW_NUMBERS);
+                patched(rulers, legend, &|_| true)
             }
             Body::Bars { parts, groups } => {
-                let x = Axis::named(
-                    &chart.x.label,
-                    groups.iter().map(|group| group.label.clone()).collect(),
-                );
-                let heights = groups
-                    .iter()
-                    .flat_map(|group| &group.bars)
-                    .map(|(_, values)| values.iter().sum());
-                patched(&x, Ruler::new(&chart.y, heights), parts)
+                let x =
+                    Axis::named(&chart.x.label, groups.iter().map(|it| it.label.clone()).collect());
+                let stacks = || groups.iter().flat_map(|group| &group.bars).map(|bar| &bar.1);
+                // Rounded shares of a whole may add up to a little more.
+                let heights = stacks().map(|values| match values.iter().sum() {
+                    1.0..1.005 if chart.y.unit == Unit::Share => 1.0,
+                    height => height,
+                });
+                let keyed = |part: usize| {
+                    !x.names.contains(&parts[part])
+                        && stacks().any(|values| values.get(part).is_some_and(|&value| value > 0.0))
+                };
+                patched(
+                    [Ruler::new(&x, [].into_iter()), Ruler::new(&chart.y, heights)],
+                    parts,
+                    &keyed,
+                )
             }
             Body::Lines { series, marks } => {
                 let (rulers, (parts, remark)) =
@@ -87,7 +103,23 @@ impl Figure {
                     .collect()
             }
         };
+        let x = &panels[0].x;
+        if x.whole && x.ticks.len() < x.axis.names.len() {
+            caption += &format!("; {} of {} names are shown", x.ticks.len(), x.axis.names.len());
+        }
         Self { name: chart.name.clone(), title: chart.title.clone(), caption, panels }
+    }
+
+    /// Whether its caption, a legend, an axis or a bar uses the word.
+    pub fn says_measured(&self) -> bool {
+        let mut texts = vec![&self.caption];
+        for Panel { y, keys, body, .. } in &self.panels {
+            texts.extend(keys.iter().map(|key| &key.label).chain([&y.axis.label]));
+            if let Body::Bars { groups, .. } = body {
+                texts.extend(groups.iter().flat_map(|group| &group.bars).map(|bar| &bar.0));
+            }
+        }
+        texts.iter().any(|text| text.to_lowercase().contains("measured"))
     }
 }
 
@@ -102,16 +134,24 @@ fn rulers(chart: &Chart, series: &[Series], marks: &[Mark]) -> [Ruler; 2] {
     // On a logarithmic axis an error bar that nears 0 would stretch it without end.
     let floor = |y: f64| if chart.y.scale == Scale::Linear { y.min(0.0) } else { y / 2.0 };
     let ends = |&Point { y, error, .. }: &Point| [(y - error).max(floor(y)), y + error];
+    let bands =
+        series.iter().flat_map(|series| &series.band).flat_map(|&[_, low, high]| [low, high]);
     [
         Ruler::new(&chart.x, points().map(|point| point.x).chain(marked(true))),
-        Ruler::new(&chart.y, points().flat_map(ends).chain(marked(false))),
+        Ruler::new(&chart.y, points().flat_map(ends).chain(bands).chain(marked(false))),
     ]
 }
 
-fn curves(heading: String, [x, y]: [Ruler; 2], series: Vec<Series>, marks: &[Mark]) -> Panel {
+fn curves(heading: String, [x, y]: [Ruler; 2], mut series: Vec<Series>, marks: &[Mark]) -> Panel {
+    for Series { band, .. } in &mut series {
+        band.retain(|range| x.share(range[0]).is_some());
+        band.iter_mut().flat_map(|range| &mut range[1..]).for_each(|end| *end = y.within(*end));
+    }
     let style = |&Series { stroke, ref points, .. }: &Series| {
-        let joined = x.axis.names.is_empty() && points.len() > 1 && stroke != Stroke::Dots;
-        let few = points.len() <= MOST_MARKERS && stroke != Stroke::Predicted;
+        let apart = matches!(stroke, Stroke::Dots | Stroke::Fitted);
+        let joined = x.axis.names.is_empty() && points.len() > 1 && !apart;
+        let dashed = matches!(stroke, Stroke::Predicted | Stroke::Forecast);
+        let few = points.len() <= MOST_MARKERS && !dashed;
         Style { stroke, joined, marked: stroke != Stroke::Reference && (few || !joined) }
     };
     let labelled = || series.iter().filter(|one| !one.label.is_empty());
@@ -124,8 +164,14 @@ fn curves(heading: String, [x, y]: [Ruler; 2], series: Vec<Series>, marks: &[Mar
     // A series without a label has the colour of one with, so grey keys tell their strokes apart.
     for one in series.iter().filter(|one| one.label.is_empty()) {
         for like in labelled().find(|twin| twin.colour == one.colour).into_iter().chain([one]) {
-            let name = if like.stroke == Stroke::Predicted { "predicted" } else { "measured" };
-            if !keys.iter().any(|key| key.colour.is_none() && key.label == name) {
+            let name = match like.stroke {
+                Stroke::Predicted => "predicted",
+                Stroke::Forecast => "forecast",
+                Stroke::Real => "real",
+                Stroke::Fitted => "real, fitted to",
+                Stroke::Measured | Stroke::Dots | Stroke::Reference => "measured",
+            };
+            if !keys.iter().any(|key| key.label == name) {
                 keys.push(key(name, None, like));
             }
         }

@@ -2,10 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use crate::chart::Series;
+use crate::chart::{COLOURS, Series};
 
-/// As many as the palette has.
-const MOST_COLOURS: usize = 8;
 const MOST_PANELS: usize = 6;
 
 /// Each panel's heading and series, and an end for the caption if some curves are left out.
@@ -16,12 +14,12 @@ pub(super) fn split(series: &[Series]) -> (Vec<(String, Vec<Series>)>, Option<St
     }
     let mut curves: Vec<Vec<Series>> = by_colour.into_values().collect();
     let all = curves.len();
-    if all <= MOST_COLOURS {
+    if all <= COLOURS {
         return (vec![(String::new(), series.to_vec())], None);
     }
     let heading = |curve: &Vec<Series>| curve[0].group.as_ref().map(|[heading, _]| heading.clone());
     let sizes = Vec::from_iter(curves.chunk_by(|a, b| heading(a) == heading(b)).map(<[_]>::len));
-    let grouped = sizes.len() <= MOST_PANELS && sizes.iter().all(|&size| size <= MOST_COLOURS);
+    let grouped = sizes.len() <= MOST_PANELS && sizes.iter().all(|&size| size <= COLOURS);
     let shown = if grouped { all } else { all.min(MOST_PANELS * MOST_PANELS) };
     curves =
         (0..shown).map(|at| std::mem::take(&mut curves[at * (all - 1) / (shown - 1)])).collect();

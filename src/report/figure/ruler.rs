@@ -7,6 +7,8 @@ use crate::units::{Bytes, Rate, Seconds, grouped, significant};
 
 /// The most ticks on an axis.
 const TICKS: f64 = 9.0;
+/// The most categories that are all named.
+const NAMES: usize = 120;
 
 /// An axis fitted to its values.
 #[derive(Clone, Serialize)]
@@ -17,6 +19,8 @@ pub(crate) struct Ruler {
     low: f64,
     high: f64,
     pub ticks: Vec<(f64, String)>,
+    /// Whether every tick must be shown, since its neighbours do not tell what it is.
+    pub whole: bool,
 }
 
 impl Ruler {
@@ -27,6 +31,7 @@ impl Ruler {
                 .names
                 .iter()
                 .enumerate()
+                .step_by(axis.names.len().div_ceil(NAMES))
                 .map(|(index, name)| (index as f64, name.clone()))
                 .collect();
             return Self {
@@ -34,6 +39,7 @@ impl Ruler {
                 low: -0.5,
                 high: axis.names.len() as f64 - 0.5,
                 ticks,
+                whole: true,
             };
         }
         let shown = values.filter(|&value| shows(axis.scale, value));
@@ -49,7 +55,7 @@ impl Ruler {
         let [low, high] = ends.map(|end| stretch(axis.scale, end / round));
         let ticks =
             ticks.into_iter().map(|tick| (tick / round, label(axis, tick / round))).collect();
-        Self { axis: axis.clone(), low, high, ticks }
+        Self { axis: axis.clone(), low, high, ticks, whole: false }
     }
 
     /// A logarithmic axis with a tick at every power, of which a slider's plot shows a part.
@@ -66,6 +72,19 @@ impl Ruler {
     pub fn share(&self, value: f64) -> Option<f64> {
         let share = (stretch(self.axis.scale, value) - self.low) / (self.high - self.low);
         (-1e-9..=1.0 + 1e-9).contains(&share).then_some(share)
+    }
+
+    /// `value`, or the end of the axis that it lies beyond.
+    pub fn within(&self, value: f64) -> f64 {
+        let linear = self.axis.scale == Scale::Linear;
+        let [low, high] =
+            [self.low, self.high].map(|end| if linear { end } else { libm::exp2(end) });
+        value.max(low).min(high)
+    }
+
+    /// Keeps one tick in every `stride`.
+    pub fn thin(&mut self, stride: i32) {
+        self.ticks = self.ticks.drain(..).step_by(stride as usize).collect();
     }
 }
 

@@ -11,6 +11,8 @@ use crate::units::{grouped, percent, significant};
 pub(super) struct Setting {
     id: usize,
     label: String,
+    /// That of its curve.
+    colour: usize,
     /// Where the sliders start.
     bandwidth: f64,
     speed: f64,
@@ -20,10 +22,11 @@ pub(super) struct Setting {
 }
 
 impl Setting {
-    pub fn of(run: &Run) -> Self {
+    pub fn of(run: &Run, colour: usize) -> Self {
         let cluster = run.cluster();
         Self {
             id: run.point,
+            colour,
             label: clip(&run.label(), LABEL),
             bandwidth: cluster.network.bandwidth.0,
             speed: cluster.nodes.speed,

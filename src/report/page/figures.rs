@@ -70,11 +70,15 @@ fn curves(results: &Results) -> Vec<Chart> {
 /// `processors` is the count of every point, if the chart is not drawn against p.
 fn efficiency(mut speedup: Chart, processors: usize) -> Chart {
     let against_p = speedup.x.label == Axis::processors().label;
+    let count = |x: f64| if against_p { x } else { processors as f64 };
     if let Body::Lines { series, marks } = &mut speedup.body {
         marks.clear();
         for point in series.iter_mut().flat_map(|series| &mut series.points) {
-            let p = if against_p { point.x } else { processors as f64 };
+            let p = count(point.x);
             (point.y, point.error) = (point.y / p, point.error / p);
+        }
+        for [x, low, high] in series.iter_mut().flat_map(|series| &mut series.band) {
+            (*low, *high) = (*low / count(*x), *high / count(*x));
         }
     }
     let y = Axis::new("efficiency", Scale::Linear, Unit::Share);
@@ -87,6 +91,7 @@ fn thinned(mut panel: Panel) -> Panel {
     for series in series {
         let shorten = |&Point { x, y, error }| Point { x, y: short(y), error: short(error) };
         series.points = spread(&series.points, POINTS).map(shorten).collect();
+        series.band = spread(&series.band, POINTS).copied().collect();
     }
     panel
 }
@@ -117,6 +122,13 @@ mod tests {
             efficiency(against_bandwidth, 4).body,
             chart(curve([(2.0, 0.375), (8.0, 0.5)])).body
         );
+    }
+
+    #[test]
+    fn a_forecasts_band_is_divided_by_p_too() {
+        let measured = Series::new("", None, Stroke::Measured, []);
+        let forecast = |values| chart(vec![measured.continued("", [(8.0, values)])]);
+        assert_eq!(efficiency(forecast([2.0, 4.0, 6.0]), 8).body, forecast([0.25, 0.5, 0.75]).body);
     }
 
     #[test]

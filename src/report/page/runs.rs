@@ -7,7 +7,7 @@ use super::compact::{Budget, LABEL, clip, rounded, spread};
 use super::run::RunData;
 use crate::chart::{Axis, Scale, Unit};
 use crate::report::figure::{Figure, Ruler};
-use crate::report::machine;
+use crate::report::{charts, machine};
 use crate::results::{Band, Results, Run};
 
 /// The most processor counts to choose from at one sweep point.
@@ -39,9 +39,10 @@ pub(super) fn blocks(
     detail_bytes: usize,
 ) -> (Vec<Block>, usize) {
     let (mut blocks, mut shown) = (Vec::new(), Vec::new());
-    let mut budget = Budget(run_bytes);
+    let (mut budget, colours) = (Budget(run_bytes), charts::colours(results));
     'curves: for curve in results.curves() {
-        let Some(json) = budget.admit(&Setting::of(&curve[0])) else { break };
+        let colour = colours.get(&curve[0].point).copied().unwrap_or(0);
+        let Some(json) = budget.admit(&Setting::of(&curve[0], colour)) else { break };
         blocks.push(Block { kind: "setting", id: curve[0].point, json });
         for run in spread(curve, COUNTS).rev() {
             let Some(json) = budget.admit(&RunData::of(run, shown.len(), results.scaled)) else {

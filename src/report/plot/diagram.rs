@@ -1,36 +1,33 @@
 //! Nodes and switches, joined by coloured wires.
 
-use super::canvas::{Canvas, INK, PAPER, RULE, Shape, colour};
-use super::frame::Area;
+use plotters::prelude::*;
+
+use super::area::{Area, INK, RULE, ink};
+use super::sheet::Drawn;
 use crate::chart::{Place, Wire};
 
-pub(super) fn draw(
-    canvas: &mut Canvas,
-    area: &Area,
-    places: &[Place],
-    wires: &[Wire],
-    colours: usize,
-) {
-    let span =
-        |from: i32, to: i32, share: f64| from + 30 + (f64::from(to - from - 60) * share) as i32;
-    let pixel =
-        |&[x, y]: &[f64; 2]| (span(area.left, area.right, x), span(area.top, area.bottom, y));
+const MARGIN: i32 = 30;
+
+pub(super) fn draw(area: &Area<'_>, places: &[Place], wires: &[Wire], colours: usize) -> Drawn {
+    let (left, right) = (area.left + MARGIN, area.right - MARGIN);
+    let (top, bottom) = (area.top + MARGIN, area.bottom - MARGIN);
+    let mut plot = Area { left, right, top, bottom, ..area.clone() }.square()?;
+    let upwards = |&[x, y]: &[f64; 2]| (x, 1.0 - y);
     for wire in wires {
-        let ink = wire.category.map_or(RULE, |_| colour(wire.category, colours));
-        canvas.line(
-            &Vec::from_iter(wire.path.iter().map(pixel)),
-            ink,
-            if wires.len() > 64 { 4 } else { 7 },
-        );
+        let colour = wire.category.map_or(RULE, |_| ink(wire.category, colours));
+        let pen = colour.stroke_width(if wires.len() > 64 { 4 } else { 7 });
+        plot.draw_series(LineSeries::new(wire.path.iter().map(upwards), pen))?;
     }
     let size = if places.len() > 40 { 7 } else { 13 };
-    for place in places {
-        let (x, y) = pixel(&place.at);
-        if place.is_switch {
-            canvas.fill([(x - size - 4, y - size - 4), (x + size + 4, y + size + 4)], INK);
-            canvas.fill([(x - size, y - size), (x + size, y + size)], PAPER);
-        } else {
-            canvas.shapes.push((Shape::Circle((x, y), size, true), INK));
-        }
-    }
+    let those = |switches: bool| {
+        places.iter().filter(move |place| place.is_switch == switches).map(|it| upwards(&it.at))
+    };
+    let square = |size: i32, colour: RGBColor| {
+        Rectangle::new([(-size, -size), (size, size)], colour.filled())
+    };
+    plot.draw_series(those(false).map(|at| Circle::new(at, size, INK.filled())))?;
+    plot.draw_series(
+        those(true).map(|at| EmptyElement::at(at) + square(size + 4, INK) + square(size, WHITE)),
+    )?;
+    Ok(())
 }

@@ -1,93 +1,71 @@
-//! Measures and draws text in the embedded font. Plotters' own fonts do not work in a worker.
+//! Measures and draws a line of text in the embedded font.
 
-use std::convert::Infallible;
+use std::cell::RefCell;
 use std::sync::LazyLock;
 
-use ab_glyph::{Font, FontRef, Glyph, ScaleFont};
-use plotters_backend::text_anchor::{HPos, Pos, VPos};
-use plotters_backend::{BackendColor, BackendTextStyle, FontFamily, FontTransform};
-
-use super::canvas::{Anchor, Pixel};
+use ab_glyph::{Font, FontRef, GlyphId, ScaleFont};
+use rustc_hash::FxHashMap;
 
 static FONT: LazyLock<FontRef<'static>> = LazyLock::new(|| {
     FontRef::try_from_slice(dejavu::sans::regular()).expect("the embedded font is valid")
 });
+
+/// The pixels that a glyph touches, and how much of each it covers.
+type Cover = Vec<((i32, i32), f64)>;
+
+thread_local! {
+    static COVERS: RefCell<FxHashMap<(GlyphId, i32), Cover>> = RefCell::default();
+}
 
 /// Whether `letter` is Chinese, Japanese or beyond, which the embedded font lacks.
 pub(crate) fn is_ideograph(letter: char) -> bool {
     letter >= '\u{2e80}'
 }
 
-/// The glyphs of `text` on a line whose middle is at height 0, and the line's length.
-fn set(text: &str, size: i32) -> (Vec<Glyph>, f32) {
-    let (font, mut glyphs, mut length) = (FONT.as_scaled(size as f32), Vec::<Glyph>::new(), 0.0);
-    let baseline = ((font.ascent() + font.descent()) / 2.0).round();
-    for id in text.chars().map(|letter| font.glyph_id(letter)) {
-        length += glyphs.last().map_or(0.0, |last| font.kern(last.id, id));
-        glyphs.push(id.with_scale_and_position(size as f32, (length, baseline)));
-        length += font.h_advance(id);
+/// The distance from one line to the next.
+pub(super) fn pitch(size: i32) -> i32 {
+    size * 6 / 5
+}
+
+/// Tells `each` glyph of `text` and where it starts, and returns the line's length.
+fn set(text: &str, size: i32, mut each: impl FnMut(GlyphId, i32)) -> i32 {
+    let (font, mut last, mut length) = (FONT.as_scaled(size as f32), None, 0.0);
+    for letter in text.chars() {
+        let id = font.glyph_id(letter);
+        length += last.replace(id).map_or(0.0, |last| font.kern(last, id));
+        each(id, (length + 0.5) as i32);
+        // A viewer of the SVG draws an ideograph a full em wide.
+        length += if is_ideograph(letter) { 0.85 * size as f32 } else { font.h_advance(id) };
     }
-    (glyphs, length)
+    length as i32
 }
 
 pub(super) fn width(text: &str, size: i32) -> i32 {
-    // A viewer of the SVG draws these a full em wide.
-    let wide = text.chars().filter(|&c| is_ideograph(c)).count() as i32 * size / 3;
-    set(text, size).1 as i32 + wide
+    set(text, size, |_, _| ())
 }
 
-pub(super) struct Lettering {
-    pub size: i32,
-    pub anchor: Anchor,
-    pub colour: BackendColor,
+/// Gives `put` the pixels of `text`, counted from the middle of its left end.
+pub(super) fn draw(text: &str, size: i32, mut put: impl FnMut((i32, i32), f64)) {
+    COVERS.with_borrow_mut(|covers| {
+        set(text, size, |id, start| {
+            for &((x, y), share) in &*covers.entry((id, size)).or_insert_with(|| cover(id, size)) {
+                put((start + x, y), share);
+            }
+        })
+    });
 }
 
-impl BackendTextStyle for Lettering {
-    type FontError = Infallible;
-
-    fn color(&self) -> BackendColor {
-        self.colour
+fn cover(id: GlyphId, size: i32) -> Cover {
+    let (font, mut pixels) = (FONT.as_scaled(size as f32), Vec::new());
+    let baseline = ((font.ascent() + font.descent()) / 2.0).round();
+    if let Some(glyph) =
+        FONT.outline_glyph(id.with_scale_and_position(size as f32, (0.0, baseline)))
+    {
+        let corner = glyph.px_bounds().min;
+        glyph.draw(|x, y, share| {
+            let at = (corner.x as i32 + x as i32, corner.y as i32 + y as i32);
+            pixels.extend((share > 0.004).then(|| (at, share.min(1.0).into())));
+        });
     }
-
-    fn size(&self) -> f64 {
-        self.size.into()
-    }
-
-    fn transform(&self) -> FontTransform {
-        if self.anchor == Anchor::Upright { FontTransform::Rotate270 } else { FontTransform::None }
-    }
-
-    fn anchor(&self) -> Pos {
-        let side = [HPos::Left, HPos::Center, HPos::Right, HPos::Center][self.anchor as usize];
-        Pos::new(side, VPos::Center)
-    }
-
-    fn family(&self) -> FontFamily<'_> {
-        FontFamily::SansSerif
-    }
-
-    /// Its height is 0, since `set` has centred the line already.
-    fn layout_box(&self, text: &str) -> Result<(Pixel, Pixel), Infallible> {
-        Ok(((0, 0), (set(text, self.size).1 as i32, 0)))
-    }
-
-    fn draw<E, F: FnMut(i32, i32, BackendColor) -> Result<(), E>>(
-        &self,
-        text: &str,
-        (left, middle): Pixel,
-        mut put: F,
-    ) -> Result<Result<(), E>, Infallible> {
-        let mut outcome = Ok(());
-        for glyph in set(text, self.size).0.into_iter().filter_map(|it| FONT.outline_glyph(it)) {
-            let corner = glyph.px_bounds().min;
-            let (left, top) = (left + corner.x as i32, middle + corner.y as i32);
-            glyph.draw(|x, y, cover| {
-                if cover > 0.0 && outcome.is_ok() {
-                    let colour = BackendColor { alpha: cover.min(1.0).into(), ..self.colour };
-                    outcome = put(left + x as i32, top + y as i32, colour);
-                }
-            });
-        }
-        Ok(outcome)
-    }
+    pixels
 }

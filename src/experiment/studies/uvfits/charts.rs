@@ -4,6 +4,9 @@ use super::pace::{PARTS, Pace};
 use crate::chart::{Axis, BarGroup, Body, Chart, Mark, Scale, Series, Stroke, Unit};
 use crate::units::{Seconds, counted};
 
+/// The order of `PARTS` that gives compute, send and read the colours of work, communication and disks.
+const STACKED: [usize; PARTS.len()] = [3, 2, 4, 1, 0, 5, 6, 7];
+
 pub(super) fn deadline(curves: &[Vec<Pace>]) -> Chart {
     let mut series = Vec::new();
     for (colour, curve) in curves.iter().enumerate() {
@@ -61,11 +64,9 @@ pub(super) fn breakdown(curves: &[Vec<Pace>]) -> Chart {
         ),
     };
     let bars: Vec<_> = bars.into_iter().map(|(label, pace)| (label, pace.breakdown())).collect();
-    let used: Vec<usize> =
-        (0..PARTS.len()).filter(|&part| bars.iter().any(|(_, parts)| parts[part] > 0.0)).collect();
     let group = |(label, parts): (String, [f64; PARTS.len()])| BarGroup {
         label,
-        bars: vec![(String::new(), used.iter().map(|&part| parts[part]).collect())],
+        bars: vec![(String::new(), STACKED.map(|part| parts[part]).to_vec())],
     };
     Chart {
         name: "frame-breakdown".to_owned(),
@@ -74,7 +75,7 @@ pub(super) fn breakdown(curves: &[Vec<Pace>]) -> Chart {
         x: Axis::new(axis, Scale::Linear, Unit::None),
         y: Axis::new("time per frame", Scale::Linear, Unit::Seconds),
         body: Body::Bars {
-            parts: used.iter().map(|&part| PARTS[part].to_owned()).collect(),
+            parts: STACKED.map(|part| PARTS[part].to_owned()).to_vec(),
             groups: bars.into_iter().map(group).collect(),
         },
     }

@@ -1,6 +1,6 @@
 // Draws the three kinds of chart: curves, stacked bars and a map of categories.
 
-import { frame } from "./axes.js";
+import { LINE, frame, named } from "./axes.js";
 import { svg } from "./dom.js";
 import { boxes, breadth, colour, fitted, label, patch } from "./figure.js";
 import { onAxis } from "./format.js";
@@ -8,6 +8,17 @@ import { onAxis } from "./format.js";
 /** @import { Bars, Chart, Diagram, Grid, Lines, Point, Series, Stroke, Style } from "./data.js" */
 /** @import { Box, Painter, Spot } from "./figure.js" */
 /** @typedef {ReturnType<typeof frame>} Frame */
+
+/** The share of a group's slot that its bars fill. */
+const FILLED = 0.84;
+/** The most room that the vertical axis takes. */
+const BESIDE = 96;
+
+/**
+ * @param {Chart} chart
+ * @param {number | null} index
+ */
+const inkOf = ({ colours }, index) => (index === null ? colour(null) : colours[index]);
 
 /**
  * @param {Chart} chart
@@ -17,7 +28,7 @@ export function chartPainter(chart) {
   const { lines, bars, grid, diagram } = chart.body;
   const keys = () =>
     chart.keys.map(({ label: name, colour: index, style }) => {
-      const ink = colour(index, chart.colours);
+      const ink = inkOf(chart, index);
       if (!style) return patch(ink, name);
       const sample = curve(
         style,
@@ -28,20 +39,35 @@ export function chartPainter(chart) {
         ],
         [[13, 6]],
       );
+      if (style.stroke === "forecast")
+        sample.unshift(svg("rect", { class: "band", width: 26, height: 12, fill: ink }));
       return /** @type {[SVGElement, string]} */ ([
         svg("svg", { viewBox: "0 0 26 12" }, ...sample),
         name,
       ]);
     });
-  return (width) => {
-    if (diagram) return { ...drawDiagram(chart, diagram, width), keys: keys() };
-    const named = bars?.groups.some((group) => group.bars.some(([name]) => name !== ""));
-    const plot = frame(width, chart.x, chart.y, named ? 17 : 0);
+  const groups = bars?.groups ?? [];
+  const fullest = groups.reduce((most, group) => Math.max(most, group.bars.length), 1);
+  const names = [...new Set(groups.flatMap((group) => group.bars.map(([name]) => name)))];
+  const hasNames = names.some(Boolean);
+  /** The distance between the bars of a plot so long, and their own labels. @param {number} length */
+  const spacing = (length) => {
+    const pitch = Math.min(90, (FILLED * length) / groups.length / fullest);
+    return { pitch, names, labels: named(names, pitch) };
+  };
+  const slot = hasNames ? (LINE * fullest) / FILLED : LINE;
+  const least = chart.x.whole ? BESIDE + slot * chart.x.ticks.length : 0;
+  return (room) => {
+    if (diagram) return { ...drawDiagram(chart, diagram, room), keys: keys() };
+    const width = Math.max(room, least);
+    const plot = frame(width, chart.x, chart.y, (length) =>
+      hasNames ? spacing(length).labels.height + 2 : 0,
+    );
     const spots =
       (lines && drawLines(chart, lines, plot)) ??
-      (bars && drawBars(chart, bars, plot)) ??
+      (bars && drawBars(chart, bars, plot, spacing(plot.right - plot.left))) ??
       (grid && drawGrid(chart, grid, plot));
-    return { height: plot.height, shapes: plot.shapes, spots: spots ?? [], keys: keys() };
+    return { width, height: plot.height, shapes: plot.shapes, spots: spots ?? [], keys: keys() };
   };
 }
 
@@ -51,14 +77,15 @@ export function chartPainter(chart) {
  * @param {number[]} place
  */
 function marker(stroke, ink, [cx, cy]) {
-  if (stroke === "real")
+  if (stroke === "real") return svg("path", { d: `M${cx} ${cy - 6}l6 6-6 6-6-6z`, fill: ink });
+  if (stroke === "fitted")
     return svg("path", {
       d: `M${cx} ${cy - 6}l6 6-6 6-6-6z`,
       fill: "var(--paper)",
       stroke: ink,
       "stroke-width": 2,
     });
-  if (stroke === "predicted")
+  if (stroke === "predicted" || stroke === "forecast")
     return svg("circle", { cx, cy, r: 5.5, fill: "none", stroke: ink, "stroke-width": 1.5 });
   return svg("circle", { cx, cy, r: 3.5, fill: ink });
 }
@@ -124,7 +151,9 @@ function valuesAt(chart, all, own, point) {
     const family = all.find((other) => other.colour === series.colour && other.label)?.label;
     const name = series.label || (family ? `${family}, ${series.stroke}` : chart.y.label);
     const error = found.error > 0 ? ` ± ${onAxis(chart.y, found.error)}` : "";
-    return [`${name}: ${onAxis(chart.y, found.y)}${error}`];
+    const ends = series.band?.find(([x]) => x === found.x)?.slice(1);
+    const range = ends ? ` (${ends.map((end) => onAxis(chart.y, end)).join(" to ")})` : "";
+    return [`${name}: ${onAxis(chart.y, found.y)}${error}${range}`];
   });
   return [`${chart.x.label}: ${onAxis(chart.x, point.x)}`, ...lines];
 }
@@ -136,8 +165,17 @@ function valuesAt(chart, all, own, point) {
  * @returns {Spot[][]}
  */
 function drawLines(chart, { series: all, marks }, plot) {
+  all.forEach(({ band, colour: index }, place) => {
+    if (!band) return;
+    const ranges = band.map(([x, low, high]) => [plot.x(x), plot.y(low), plot.y(high)]);
+    const [lows, highs] = [1, 2].map((end) => ranges.map((range) => [range[0], range[end]]));
+    const d = chart.styles[place].joined
+      ? `M${[...lows, ...highs.reverse()].join("L")}z`
+      : ranges.map(([x, low, high]) => `M${x - 9} ${low}V${high}h18V${low}z`).join("");
+    plot.shapes.push(svg("path", { class: "band", fill: inkOf(chart, index), d }));
+  });
   const spots = all.map((series, place) => {
-    const ink = colour(series.colour, chart.colours);
+    const ink = inkOf(chart, series.colour);
     const shown = series.points.filter(({ x, y }) => Number.isFinite(plot.x(x) + plot.y(y)));
     const places = shown.map(({ x, y }) => [plot.x(x), plot.y(y)]);
     const errors = shown
@@ -169,11 +207,10 @@ function drawLines(chart, { series: all, marks }, plot) {
  * @param {Chart} chart
  * @param {Bars} body
  * @param {Frame} plot
+ * @param {{pitch: number, names: string[], labels: ReturnType<typeof named>}} spacing
  * @returns {Spot[][]}
  */
-function drawBars(chart, { parts, groups }, plot) {
-  const fullest = groups.reduce((most, group) => Math.max(most, group.bars.length), 1);
-  const pitch = Math.min(90, (0.84 * (plot.right - plot.left)) / groups.length / fullest);
+function drawBars(chart, { parts, groups }, plot, { pitch, names, labels }) {
   /** @type {Box[][]} */
   const stacks = parts.map(() => []);
   const spots = groups.flatMap((group, index) =>
@@ -188,15 +225,17 @@ function drawBars(chart, { parts, groups }, plot) {
         floor = y;
       });
       if (name)
-        plot.shapes.push(label(fitted(name, pitch), x + 0.45 * pitch, plot.bottom + 12, "middle"));
+        plot.shapes.push(labels.write(names.indexOf(name), x + 0.45 * pitch, plot.bottom + 5));
       const lines = () => [
         [group.label, name].filter(Boolean).join(", "),
-        ...values.map((value, part) => `${parts[part]}: ${onAxis(chart.y, value)}`),
+        ...values.flatMap((value, part) =>
+          value > 0 ? [`${parts[part]}: ${onAxis(chart.y, value)}`] : [],
+        ),
       ];
       return { x, y: floor, width: 0.9 * pitch, height: plot.bottom - floor, lines };
     }),
   );
-  plot.shapes.push(...stacks.map((stack, part) => boxes(stack, colour(part, parts.length))));
+  plot.shapes.push(...stacks.map((stack, part) => boxes(stack, chart.colours[part])));
   return [spots];
 }
 
@@ -223,7 +262,7 @@ function drawGrid(chart, { cells, legend: names }, plot) {
       return [spot];
     }),
   );
-  plot.shapes.push(...byCategory.map((all, index) => boxes(all, colour(index, names.length))));
+  plot.shapes.push(...byCategory.map((all, index) => boxes(all, chart.colours[index])));
   return spots.reverse();
 }
 
@@ -236,7 +275,7 @@ function drawDiagram({ colours }, { places, wires }, width) {
   const [height, size] = [Math.min(0.8 * width, 440), Math.min(6, width / places.length / 3 + 1)];
   const pixel = (/** @type {number[]} */ [x, y]) => [10 + x * (width - 20), 10 + y * (height - 20)];
   const lines = wires.map(({ path, category }) => {
-    const stroke = category === null ? "var(--idle)" : colour(category, colours);
+    const stroke = category === null ? "var(--idle)" : colours[category];
     return svg("path", { class: "curve", stroke, d: `M${path.map(pixel).join("L")}` });
   });
   const dots = places.map(({ at, is_switch }) => {

@@ -3,25 +3,26 @@
 /**
  * @typedef {"none" | "seconds" | "bytes" | "link_rate" | "share"} Unit
  * @typedef {{label: string, scale: "linear" | "log2" | "log10", unit: Unit, names: string[]}} Axis
- * @typedef {"measured" | "predicted" | "real" | "reference" | "dots"} Stroke
+ * @typedef {"measured" | "predicted" | "forecast" | "real" | "fitted" | "reference" | "dots"} Stroke
  * @typedef {{x: number, y: number, error: number}} Point
- * @typedef {{label: string, colour: number | null, stroke: Stroke, points: Point[]}} Series
+ * @typedef {{label: string, colour: number | null, stroke: Stroke, points: Point[], band?: number[][]}} Series
  * @typedef {{series: Series[], marks: {x?: [number, string], y?: [number, string]}[]}} Lines
  * @typedef {{parts: string[], groups: {label: string, bars: [string, number[]][]}[]}} Bars
  * @typedef {{cells: (number | null)[][], legend: string[]}} Grid
- * @typedef {Axis & {low: number, high: number, ticks: [number, string][]}} Ruler
+ * @typedef {Axis & {low: number, high: number, ticks: [number, string][], whole: boolean}} Ruler
  * @typedef {{stroke: Stroke, joined: boolean, marked: boolean}} Style
  * @typedef {{label: string, colour: number | null, style: Style | null}} ChartKey
  * @typedef {{path: number[][], category: number | null, label: string}} Wire
  * @typedef {{places: {at: number[], is_switch: boolean}[], wires: Wire[]}} Diagram
  * @typedef {{lines?: Lines, bars?: Bars, grid?: Grid, diagram?: Diagram}} Body
- * @typedef {{x: Ruler, y: Ruler, keys: ChartKey[], colours: number, styles: Style[], body: Body}} Chart
+ * @typedef {{x: Ruler, y: Ruler, keys: ChartKey[], colours: string[], styles: Style[], body: Body}} Chart
  */
 
 /**
  * @typedef {object} Setting One point of the sweep.
  * @property {number} id
  * @property {string} label
+ * @property {number} colour
  * @property {number} bandwidth
  * @property {number} speed
  * @property {boolean} by_g

@@ -8,13 +8,15 @@ import { find, html, svg } from "./dom.js";
  * @typedef {[sample: SVGElement, label: string]} Key
  * @typedef {object} Drawing
  * @property {number} height
+ * @property {number} [width] If it needs more than it was given.
  * @property {SVGElement[]} shapes
  * @property {Spot[][]} spots In rows: ← and → move along a row, ↑ and ↓ between rows.
  * @property {Key[]} keys
  * @typedef {(width: number) => Drawing | string} Painter Text says why there is nothing to draw.
  */
 
-const PALETTE = 8;
+/** How far a figure that needs more room shrinks, before it scrolls. */
+const SHRUNK = 0.75;
 /** The width at which a figure is drawn across a sheet, in pixels. */
 const PAPER = 780;
 /** How near to a spot the pointer must be, in pixels. */
@@ -37,16 +39,8 @@ const resizes = new ResizeObserver((entries) => {
   }
 });
 
-/**
- * Colour `index` of `count`. More than the palette has are spread from violet to orange.
- * @param {number | null} index
- * @param {number} count
- */
-export function colour(index, count = PALETTE) {
-  if (index === null) return "var(--grey)";
-  if (count <= PALETTE) return `var(--colour-${index})`;
-  return `oklch(var(--ramp) 0.14 ${Math.round(310 - (270 * index) / (count - 1))})`;
-}
+/** @param {number | null} index In the palette. */
+export const colour = (index) => (index === null ? "var(--grey)" : `var(--colour-${index})`);
 
 /**
  * @param {string} fill
@@ -122,13 +116,19 @@ export function paint(figure, painter, width = figure.clientWidth) {
     return;
   }
   const name = `${find("h3", figure).textContent}. The arrow keys read its values.`;
-  const viewBox = `0 0 ${width} ${drawing.height}`;
+  const drawn = drawing.width ?? width;
+  const viewBox = `0 0 ${drawn} ${drawing.height}`;
   const picture = svg("svg", { viewBox, tabindex: 0, role: "application", "aria-label": name });
   drawing.shapes.forEach((shape) => picture.append(shape));
-  holder.append(picture, legend(drawing.keys));
+  const scrolls = SHRUNK * drawn > width;
+  if (scrolls) picture.style.minWidth = `${SHRUNK * drawn}px`;
+  holder.append(
+    scrolls ? html("div", { class: "scroll wide" }, picture) : picture,
+    legend(drawing.keys),
+  );
   explore(
     picture,
-    width,
+    drawn,
     drawing.spots.filter((row) => row.length > 0),
   );
 }

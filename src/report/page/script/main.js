@@ -3,7 +3,7 @@
 import { chartPainter } from "./charts.js";
 import { blocks } from "./data.js";
 import { find, showTerms, showTiles } from "./dom.js";
-import { paint, repaint } from "./figure.js";
+import { paint } from "./figure.js";
 import {
   bytes,
   counted,
@@ -85,7 +85,7 @@ function startExplorer() {
   /** @type {ReturnType<typeof resetSliders>} */
   let readSliders;
 
-  const slide = () => showWhatIf(runs, runs[countMenu.selectedIndex], readSliders());
+  const slide = () => showWhatIf(setting, runs, runs[countMenu.selectedIndex], readSliders());
   const chooseCount = () => {
     const run = runs[countMenu.selectedIndex];
     const place = `p = ${grouped(run.p)}${setting.label ? ` (${setting.label})` : ""}`;
@@ -131,8 +131,3 @@ function offerScenario() {
 
 startExplorer();
 offerScenario();
-addEventListener("beforeprint", () => {
-  document.querySelectorAll("details").forEach((table) => (table.open = true));
-  repaint(true);
-});
-addEventListener("afterprint", () => repaint(false));

@@ -12,7 +12,7 @@ import { bytes, grouped, seconds, sum } from "./format.js";
 /** @param {number} index */
 const softened = (index) => `color-mix(in srgb, ${colour(index)} 78%, var(--paper))`;
 
-/** The colours are those of w, hg and L. */
+/** The colours are those of the terms: w, hg, L, disks and failures. */
 const FILLS = [
   softened(0),
   "var(--idle)",
@@ -20,8 +20,8 @@ const FILLS = [
   softened(3),
   "var(--grey)",
   softened(2),
+  softened(5),
   softened(4),
-  "var(--ink)",
 ];
 const ACTIVITIES = WORDS.activities.map((name, index) => [name, FILLS[index]]);
 const SHADES = 24;

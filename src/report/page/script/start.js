@@ -1,7 +1,7 @@
-// What every page does first: draws its charts, and keeps numbers with their units.
+// What every page does first: draws its charts, also for paper, and keeps numbers with their units.
 
 import { chartPainter } from "./charts.js";
-import { paint } from "./figure.js";
+import { paint, repaint } from "./figure.js";
 import { joined } from "./format.js";
 
 for (const block of document.querySelectorAll(".chart script")) {
@@ -10,3 +10,8 @@ for (const block of document.querySelectorAll(".chart script")) {
 for (const sentence of document.querySelectorAll(".verdict p, .note")) {
   sentence.textContent = joined(sentence.textContent);
 }
+addEventListener("beforeprint", () => {
+  document.querySelectorAll("details").forEach((table) => (table.open = true));
+  repaint(true);
+});
+addEventListener("afterprint", () => repaint(false));

@@ -4,12 +4,16 @@ import { partOf } from "./axes.js";
 import { chartPainter } from "./charts.js";
 import { WORDS } from "./data.js";
 import { find, html } from "./dom.js";
-import { paint } from "./figure.js";
+import { colour, paint } from "./figure.js";
 import { grouped, joined, percent, seconds, significant, sum } from "./format.js";
 
-/** @import { Ruler, Run, Series, WhatIf } from "./data.js" */
+/** @import { Ruler, Run, Series, Setting, WhatIf } from "./data.js" */
 /** @import { Choice } from "./sliders.js" */
-/** @typedef {ReturnType<typeof predict>} Forecast */
+/** @typedef {ReturnType<typeof predict>} Prediction */
+/** @typedef {Prediction & {before: Prediction}} Forecast With the sliders, and without. */
+
+/** The palette's black. */
+const BLACK = 6;
 
 /**
  * @param {WhatIf} whatIf
@@ -41,22 +45,25 @@ function predict(run, choice) {
 }
 
 /** @param {Forecast} forecast */
-const speedups = ({ run, speedup }) => [...(run.speedup ?? [1, 1]), speedup];
+const speedups = ({ run, before, speedup }) => [before.speedup, run.speedup?.[1] ?? 1, speedup];
 
 /** @param {Forecast} forecast */
-const times = ({ run, time }) => [run.predicted, run.measured, time];
+const times = ({ run, before, time }) => [before.time, run.measured, time];
 
 /**
- * @param {Run[]} runs Those of one setting, by ascending p.
+ * @param {Setting} setting
+ * @param {Run[]} runs Its runs, by ascending p.
  * @param {Run} chosen
  * @param {Choice} choice
  */
-export function showWhatIf(runs, chosen, choice) {
-  const forecasts = runs.map((run) => predict(run, choice));
+export function showWhatIf(setting, runs, chosen, choice) {
+  // The run's own prediction may be on the timed clock, which the sliders' sums are not.
+  const unmoved = { bandwidth: setting.bandwidth, l: null, speed: setting.speed, changes: [] };
+  const forecasts = runs.map((run) => ({ ...predict(run, choice), before: predict(run, unmoved) }));
   const moved = choice.changes.length > 0;
   find("#what-if-speedup").hidden = !chosen.speedup || runs.length === 1;
-  showCurves("#what-if-speedup", WORDS.ladders.speedup, forecasts, speedups);
-  showCurves("#what-if-time", WORDS.ladders.time, forecasts, times);
+  showCurves("#what-if-speedup", WORDS.ladders.speedup, setting.colour, forecasts, speedups);
+  showCurves("#what-if-time", WORDS.ladders.time, setting.colour, forecasts, times);
   showPredictions(forecasts, chosen);
   find("#what-if-verdict").textContent = joined(
     outcome(forecasts, forecasts[runs.indexOf(chosen)], moved),
@@ -68,17 +75,23 @@ export function showWhatIf(runs, chosen, choice) {
 /**
  * @param {string} selector
  * @param {Ruler} ladder
+ * @param {number} own The colour of the setting's curve.
  * @param {Forecast[]} forecasts
- * @param {(forecast: Forecast) => number[]} values As predicted, as measured, and with the sliders.
+ * @param {(forecast: Forecast) => number[]} values Before, as measured, and with the sliders.
  */
-function showCurves(selector, ladder, forecasts, values) {
+function showCurves(selector, ladder, own, forecasts, values) {
   const points = (/** @type {number} */ which) =>
     forecasts.map((forecast) => ({ x: forecast.run.p, y: values(forecast)[which], error: 0 }));
   /** @type {Series[]} */
   const series = [
-    { label: "measured, as run", colour: 0, stroke: "measured", points: points(1) },
-    { label: "predicted, as run", colour: null, stroke: "predicted", points: points(0) },
-    { label: "predicted, with the sliders", colour: 1, stroke: "predicted", points: points(2) },
+    { label: "measured, as run", colour: own, stroke: "measured", points: points(1) },
+    { label: "predicted, before", colour: own, stroke: "predicted", points: points(0) },
+    {
+      label: "predicted, with the sliders",
+      colour: own === BLACK ? null : BLACK,
+      stroke: "predicted",
+      points: points(2),
+    },
   ];
   const x = partOf(
     WORDS.ladders.processors,
@@ -91,10 +104,11 @@ function showCurves(selector, ladder, forecasts, values) {
     joined: isCurve,
     marked: !isCurve || stroke === "measured",
   }));
-  const keys = series.map(({ label, colour }, index) => ({ label, colour, style: styles[index] }));
+  const keys = series.map((one, index) => ({ ...one, style: styles[index] }));
+  const colours = Array.from({ length: Math.max(own, BLACK) + 1 }, (_, index) => colour(index));
   paint(
     find(selector),
-    chartPainter({ x, y, keys, colours: 2, styles, body: { lines: { series, marks: [] } } }),
+    chartPainter({ x, y, keys, colours, styles, body: { lines: { series, marks: [] } } }),
   );
 }
 
@@ -103,11 +117,11 @@ function showCurves(selector, ladder, forecasts, values) {
  * @param {Forecast} chosen
  * @param {boolean} moved
  */
-function outcome(forecasts, { run, time, speedup, dominant }, moved) {
+function outcome(forecasts, { run, before, time, speedup, dominant }, moved) {
   const best = forecasts.reduce((a, b) => (b.time < a.time ? b : a));
-  const ratio = time / run.predicted;
+  const ratio = time / before.time;
   let change = "";
-  if (moved && run.predicted > 0) {
+  if (moved && before.time > 0) {
     const size =
       ratio >= 2
         ? `${significant(ratio)} times as long as`
@@ -115,7 +129,7 @@ function outcome(forecasts, { run, time, speedup, dominant }, moved) {
     change =
       Math.abs(ratio - 1) < 5e-4
         ? ", the same as before"
-        : `, ${size} the ${seconds(run.predicted)} before`;
+        : `, ${size} the ${seconds(before.time)} before`;
   }
   const here = `At p = ${grouped(run.p)} the formula predicts ${seconds(time)}${change}; the largest term is ${dominant}.`;
   if (forecasts.length === 1 || !run.speedup) return here;
