@@ -28,6 +28,7 @@ struct Details {
 #[derive(Clone, Serialize, Deserialize)]
 enum Place {
     Named(String),
+    Line { origin: String, line: usize },
     Excerpt { origin: String, line: usize, text: String, span: Range<usize> },
 }
 
@@ -69,8 +70,13 @@ impl Error {
 
     /// Names the file at fault and its line, counted from 1.
     #[must_use]
-    pub fn at_line(self, path: &Path, line: usize) -> Self {
-        self.at(format!("{}:{line}", path.display()))
+    pub fn at_line(mut self, path: &Path, line: usize) -> Self {
+        let origin = path.display().to_string();
+        if self.0.part.is_some() {
+            return self.at(format!("{origin}:{line}"));
+        }
+        self.0.place = Some(Place::Line { origin, line });
+        self
     }
 
     /// Names a place that is no file, such as a command-line argument.
@@ -161,6 +167,20 @@ impl Error {
         &self.0.message
     }
 
+    pub(crate) fn remedy(&self) -> Option<&str> {
+        self.0.help.as_deref()
+    }
+
+    /// The origin and the number of the line at fault, if one is.
+    pub(crate) fn line(&self) -> Option<(&str, usize)> {
+        match self.0.place.as_ref()? {
+            Place::Line { origin, line } | Place::Excerpt { origin, line, .. } => {
+                Some((origin, *line))
+            }
+            Place::Named(_) => None,
+        }
+    }
+
     /// 2 for bad input, 1 for a failed kernel or check.
     pub fn exit_status(&self) -> u8 {
         self.0.status
@@ -180,6 +200,9 @@ impl fmt::Display for Error {
                 write!(out, "{}", Renderer::plain().render(&[report]))?;
             }
             Some(Place::Named(place)) => write!(out, "error: {message}\n --> {place}")?,
+            Some(Place::Line { origin, line }) => {
+                write!(out, "error: {message}\n --> {origin}:{line}")?;
+            }
             None => write!(out, "error: {message}")?,
         }
         help.iter().try_for_each(|remedy| write!(out, "\nhelp: {remedy}"))

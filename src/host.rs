@@ -1,5 +1,7 @@
 //! What differs from one system to another. A browser has one thread, no CPU clock and no processes.
 
+use crate::error::{Error, Result};
+
 /// Whether this is the WebAssembly build. Its files live in the page's memory.
 pub(crate) const IN_BROWSER: bool = cfg!(target_family = "wasm");
 
@@ -9,6 +11,14 @@ pub(crate) use open::that_detached as open_page;
 /// The playground shows every report by itself.
 #[cfg(target_family = "wasm")]
 pub(crate) fn open_page(_: std::path::PathBuf) -> std::io::Result<()> {
+    Ok(())
+}
+
+pub(crate) fn can_start_programs() -> Result<()> {
+    if IN_BROWSER {
+        return Err(Error::input("this command starts other programs, which a browser cannot do")
+            .help("install superstep, and run it there"));
+    }
     Ok(())
 }
 

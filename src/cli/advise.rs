@@ -52,5 +52,6 @@ fn next(common: &ScenarioArgs, advice: &Advice) -> String {
         own.chain(changes).map(|set| format!(" --set {}", terminal::argument(Path::new(&set))));
     let command = if winner.measured_s.is_some() { "simulate" } else { "predict" };
     let scenario = terminal::argument(&common.scenario);
-    format!("look at the {which}: superstep {command} {scenario}{}", sets.collect::<String>())
+    let look = terminal::offer(&format!("{command} {scenario}{}", sets.collect::<String>()));
+    format!("look at the {which}: {look}")
 }

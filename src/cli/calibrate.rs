@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::playground::Event;
 use super::terminal;
 use crate::calibration::{self, Account, Calibration, Reading, Shape};
 use crate::error::{Error, Result};
@@ -121,7 +122,9 @@ impl Args {
         let files: Vec<_> = self.names().into_iter().zip(contents).collect();
         let paths = files.iter().map(|(name, _)| claim.folder().join(name).display().to_string());
         let paths = paths.collect::<Vec<_>>().join(", ");
+        let source = Event::sources(claim.folder(), [&files[0].0]);
         claim.commit(&files)?;
+        source.send();
         terminal::print(report::calibration::text(&account))?;
         terminal::close(&paths, &next_step(&model, &self.out), false)
     }
@@ -135,8 +138,7 @@ fn next_step(model: &Calibration, out: &Path) -> String {
     let processors = most
         .filter(|&most| most < EXAMPLE_PROCESSORS)
         .map_or(String::new(), |most| format!(" --set processors={most}"));
-    format!(
-        "superstep new {example}, then: superstep simulate {example}.toml --set cluster.model={}{processors}",
-        terminal::argument(out)
-    )
+    let (write, model) = (terminal::offer(&format!("new {example}")), terminal::argument(out));
+    let simulate = format!("simulate {example}.toml --set cluster.model={model}{processors}");
+    format!("{write}, then: {}", terminal::offer(&simulate))
 }

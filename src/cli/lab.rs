@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use super::terminal::{self, Progress, argument};
+use super::playground::Event;
+use super::terminal::{self, Progress, argument, offer};
 use crate::error::{Error, Result, quoted};
 use crate::kernels::Kind;
 use crate::lab::grading::{self, Class, Limits};
@@ -120,13 +121,11 @@ pub(super) fn run(args: Args, kinds: &[Kind]) -> Result<()> {
         Action::List { json } => list(json),
         Action::Start(fresh) => fresh.write(kinds, lab::start),
         Action::New { dir } => {
-            let wrote =
-                format!("{}: {}", dir.join("").display(), authoring::create(&dir)?.join(", "));
-            terminal::close(
-                &wrote,
-                &format!("edit it, then: superstep lab verify {}", argument(&dir)),
-                false,
-            )
+            let names = authoring::create(&dir)?;
+            Event::sources(&dir, &names).send();
+            let wrote = format!("{}: {}", dir.join("").display(), names.join(", "));
+            let verify = offer(&format!("lab verify {}", argument(&dir)));
+            terminal::close(&wrote, &format!("edit it, then: {verify}"), false)
         }
         Action::Verify { dir, students } => {
             let copied = authoring::verify(&Lab::open(&dir)?, students.into(), kinds)?;
@@ -148,7 +147,7 @@ pub(super) fn run(args: Args, kinds: &[Kind]) -> Result<()> {
         Action::Measure { started, set } => {
             started.with(kinds, |edition, work| measure(edition, work, &set))
         }
-        Action::Grade(args) => grade(&args),
+        Action::Grade(args) => crate::host::can_start_programs().and_then(|()| grade(&args)),
         Action::Judge { lab, dir, task } => {
             let verdict = Started { dir, lab: Some(lab) }
                 .with(kinds, |edition, work| lab::judge(edition, work, edition.lab.task(&task)?));
@@ -185,14 +184,15 @@ impl Fresh {
                 .help("leave out the quotes and line breaks"));
         }
         let names = write(&Edition::new(&lab, &student, kinds), &self.dir)?;
+        Event::sources(&self.dir, &names).send();
         terminal::print(printable(&format!("{}: {}", lab.name, lab.definition.title)) + "\n")?;
         if student.trim().is_empty() {
             terminal::tell("note: for work that will be graded, start with --student ID");
         }
         let next = format!(
-            "read {}, then: superstep lab check {}",
+            "read {}, then: {}",
             self.dir.join("handout.md").display(),
-            argument(&self.dir)
+            offer(&format!("lab check {}", argument(&self.dir)))
         );
         terminal::close(
             &format!("{}: {}", self.dir.join("").display(), names.join(", ")),
@@ -231,8 +231,7 @@ fn check(edition: &Edition<'_>, work: &Work) -> Result<()> {
             terminal::print("Next: hand in the folder, or pick another from `superstep lab list`\n")
         }
         Some(first) => {
-            let hint =
-                format!("superstep lab hint {} {}", argument(&work.folder), tasks[first].name);
+            let hint = offer(&format!("lab hint {} {}", argument(&work.folder), tasks[first].name));
             terminal::print(format!(
                 "Next: go on with task {}; if you are stuck: {hint}\n",
                 first + 1
@@ -259,10 +258,13 @@ fn hint(edition: &Edition<'_>, work: &Work, task: Option<&str>, level: usize) ->
     let folder = argument(&work.folder);
     terminal::print(match level < hints.len() {
         true => format!(
-            "{text}\nNext, if you need more: superstep lab hint {folder} {name} --level {}\n",
-            level + 1
+            "{text}\nNext, if you need more: {}\n",
+            offer(&format!("lab hint {folder} {name} --level {}", level + 1))
         ),
-        false => format!("{text}\nThere are no more hints.\nNext: superstep lab check {folder}\n"),
+        false => format!(
+            "{text}\nThere are no more hints.\nNext: {}\n",
+            offer(&format!("lab check {folder}"))
+        ),
     })
 }
 

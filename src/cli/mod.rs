@@ -9,6 +9,7 @@ mod lab;
 mod launch;
 mod new;
 mod plan;
+mod playground;
 mod predict;
 mod record;
 mod run;
@@ -20,8 +21,10 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
+use self::playground::Event;
 use crate::engine::Launch;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::host;
 use crate::kernels::{self, Kernel, Kind};
 
 /// A simulated cluster and cost-model explorer for bulk synchronous parallel programs
@@ -45,6 +48,9 @@ enum Command {
     Plan(plan::Args),
     Schema(editor::SchemaArgs),
     Completions(editor::CompletionsArgs),
+    /// What the playground asks about its files
+    #[command(hide = true)]
+    Playground(playground::Args),
 }
 
 /// The `superstep` command line, to which a program can add kernels of its own.
@@ -75,7 +81,13 @@ impl Cli {
     ///
     /// The status is 0 when done, 1 if a kernel or check failed, and 2 for bad input.
     pub fn main(self) -> ExitCode {
-        let command = Command::parse();
+        let command = Command::try_parse().unwrap_or_else(|refusal| {
+            if refusal.use_stderr() {
+                let why = refusal.kind().as_str().unwrap_or("the command is not complete");
+                Event::error(&Error::input(why)).send();
+            }
+            refusal.exit()
+        });
         crate::engine::quiet_kernel_panics();
         #[cfg(posix)]
         crate::files::output::tidy_on_interrupt();
@@ -101,9 +113,10 @@ impl Cli {
             Command::Run(args) => run::run(args, &self.kinds),
             Command::Lab(args) => lab::run(args, &self.kinds),
             Command::Calibrate(args) => calibrate::run(args, &self.kinds),
-            Command::Record(args) => record::run(args),
-            Command::Cc(args) => record::compile(&args),
+            Command::Record(args) => host::can_start_programs().and_then(|()| record::run(args)),
+            Command::Cc(args) => host::can_start_programs().and_then(|()| record::compile(&args)),
             Command::Plan(args) => plan::run(args),
+            Command::Playground(args) => playground::run(args, &self.kinds),
         }
     }
 }
@@ -113,6 +126,7 @@ fn report_outcome(outcome: Result<()>) -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::tell(&error);
+            Event::error(&error).send();
             error.exit_status().into()
         }
     }

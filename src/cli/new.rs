@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::playground::Event;
 use super::terminal;
 use crate::error::{Error, Result};
 use crate::files::embedded;
@@ -49,11 +50,20 @@ pub(super) fn run(args: Args) -> Result<()> {
         .map(|(file, text)| (file.to_owned(), text.into()))
         .collect();
     output::create(Path::new(""), &files)?;
-    let suggested = text.lines().find_map(|line| line.strip_prefix("# Run: "));
-    let next = suggested.map_or_else(|| format!("superstep simulate {name}.toml"), str::to_owned);
+    Event::sources(Path::new(""), files.iter().map(|(file, _)| file)).send();
+    let next = terminal::offer(&command_for(Path::new(&format!("{name}.toml")), text));
     terminal::close(
         &files.iter().map(|(file, _)| file.as_str()).collect::<Vec<_>>().join(", "),
         &next,
         false,
     )
+}
+
+/// The arguments that run the scenario at `path`: those of its line `# Run:`, or else `simulate`.
+pub(super) fn command_for(path: &Path, text: &str) -> String {
+    let suggested = text.lines().find_map(|line| line.strip_prefix("# Run: superstep "));
+    let mut words = suggested.unwrap_or("simulate").split(' ');
+    let (command, file) = (words.next().unwrap_or_default(), terminal::argument(path));
+    // The line names the file as it was called then.
+    Vec::from_iter([command, &file].into_iter().chain(words.skip(1))).join(" ")
 }

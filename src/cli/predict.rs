@@ -43,9 +43,7 @@ pub(super) fn run(Args { common, efficiency, no_plots }: Args, kinds: &[Kind]) -
     } else {
         terminal::print(report::forecast::text(&forecast))
     }?;
-    let next = format!(
-        "see whether the formulas hold: superstep simulate {}",
-        terminal::argument(&common.scenario)
-    );
+    let simulate = terminal::offer(&format!("simulate {}", terminal::argument(&common.scenario)));
+    let next = format!("see whether the formulas hold: {simulate}");
     terminal::close(&wrote, &next, common.json)
 }

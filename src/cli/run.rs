@@ -66,6 +66,6 @@ fn present(
         terminal::print(report::table::real(results))
     }?;
     let real = terminal::argument(&common.out(scenario).join(&files[0].0));
-    let next = format!("superstep simulate {} --real {real}", common.repeated());
+    let next = terminal::offer(&format!("simulate {} --real {real}", common.repeated()));
     terminal::close(&wrote, &next, common.json)
 }

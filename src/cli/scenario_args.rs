@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::terminal;
 use crate::error::{Error, Result};
 use crate::files::embedded;
+use crate::host::IN_BROWSER;
 use crate::kernels::Kind;
 use crate::scenario::Scenario;
 
@@ -31,6 +32,9 @@ impl ScenarioArgs {
     pub fn read(&self, kinds: &[Kind]) -> Result<Scenario> {
         let scenario = self.read_quietly(kinds)?;
         scenario.remarks().iter().for_each(|remark| terminal::tell(format_args!("note: {remark}")));
+        if IN_BROWSER && self.threads.is_some_and(|threads| threads > 1) {
+            terminal::tell("note: a browser has one thread, which gives the same results");
+        }
         Ok(scenario)
     }
 
@@ -68,7 +72,7 @@ impl ScenarioArgs {
     }
 
     pub fn threads(&self) -> Option<usize> {
-        self.threads.map(usize::from)
+        self.threads.filter(|_| !IN_BROWSER).map(usize::from)
     }
 
     /// The report's folder.

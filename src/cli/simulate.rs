@@ -80,12 +80,13 @@ pub(super) fn run(Args { common, real, perfetto, open }: Args, kinds: &[Kind]) -
     }
 
     let what_if = results.focus().remedies.first().map(|remedy| {
-        format!(
-            ", or try that change: superstep simulate {} {} --out {}",
+        let change = terminal::offer(&format!(
+            "simulate {} {} --out {}",
             common.repeated(),
             remedy.arguments(),
             terminal::argument(&common.out(&scenario).join("what-if"))
-        )
+        ));
+        format!(", or try that change: {change}")
     });
     let next = format!("open report.html (--open does){}", what_if.unwrap_or_default());
     terminal::close(&wrote, &next, common.json)

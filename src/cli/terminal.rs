@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use super::playground::Event;
 use crate::error::{Error, Result};
 use crate::files::output::File;
 use crate::host::IN_BROWSER;
@@ -35,6 +36,12 @@ pub(super) fn close(wrote: &str, next: &str, json: bool) -> Result<()> {
         return Ok(());
     }
     print(text + "\n")
+}
+
+/// `superstep ARGUMENTS`, as a command to try next. The playground makes a button of it.
+pub(super) fn offer(arguments: &str) -> String {
+    Event::Next { command: arguments }.send();
+    format!("superstep {arguments}")
 }
 
 /// Names the files in `folder`, with each plot once.
@@ -67,10 +74,7 @@ impl Progress {
     }
 
     pub fn show(&self, done: usize, total: usize, next: &str) {
-        if IN_BROWSER {
-            // The page draws the bar.
-            tell(format_args!("progress: {done}/{total} {next}"));
-        }
+        Event::Progress { done, total, next }.send();
         self.0.set_length(total as u64);
         self.0.set_position(done as u64);
         self.0.set_message(next.to_owned());

@@ -16,7 +16,7 @@ pub(crate) use course::Lab;
 pub(crate) use edition::Edition;
 pub(crate) use judge::{Verdict, judge, measure, report};
 pub(crate) use task::Task;
-pub(crate) use work::{Work, solve, start};
+pub(crate) use work::{Owner, Work, solve, start};
 
 /// Bytes of any one file in a lab, or in a student's work.
 const LARGEST_FILE: u64 = 1_000_000;

@@ -5,10 +5,28 @@ use std::path::{Path, PathBuf};
 use super::LARGEST_FILE;
 use super::answers::{self, ANSWERS, Answers};
 use super::course::{DEFINITION, HANDOUT, Lab, SOLUTION, START};
-use super::edition::Edition;
+use super::edition::{Edition, student_id};
 use super::task::{EDITION, Kind};
 use crate::error::{Error, Result};
 use crate::files;
+
+/// Whose work on which lab some answers are. Every spelling of an id gives the same one.
+#[derive(serde::Serialize)]
+pub(crate) struct Owner {
+    lab: String,
+    student: String,
+}
+
+impl Owner {
+    pub fn of(answers: &str) -> Option<Self> {
+        let named = answers::header(answers, "lab");
+        let lab = match answers::header(answers, "folder") {
+            "" => Lab::built_in(named).ok()?.name,
+            _ => Some(named).filter(|name| !name.is_empty())?.to_owned(),
+        };
+        Some(Self { lab, student: student_id(answers::header(answers, "student")) })
+    }
+}
 
 pub(crate) struct Work {
     pub folder: PathBuf,

@@ -43,13 +43,17 @@ export const EXAMPLES = readdirSync("scenarios")
     return { file, small: sets.flatMap((set) => ["--set", set]) };
   });
 
-/** @param {"chromium" | "firefox"} name */
-export function launch(name = "chromium") {
+/**
+ * @param {"chromium" | "firefox"} name
+ * @param {Record<string, number>} [firefoxUserPrefs]
+ */
+export function launch(name = "chromium", firefoxUserPrefs) {
   const folders = (process.env.PATH ?? "").split(delimiter);
   const executablePath = folders.map((folder) => join(folder, name)).find(existsSync);
   assert.ok(executablePath, `${name} is not on PATH`);
   // This channel drives a stock Firefox, through WebDriver BiDi.
-  if (name === "firefox") return firefox.launch({ executablePath, channel: "moz-firefox" });
+  if (name === "firefox")
+    return firefox.launch({ executablePath, channel: "moz-firefox", firefoxUserPrefs });
   const off = ["gpu", "quic", "background-networking", "component-update", "sync"];
   return chromium.launch({
     executablePath,

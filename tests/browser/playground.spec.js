@@ -1,159 +1,213 @@
-// The playground as a student uses it, served from a sub-folder. SITE is what `web/build` built.
+// Commands and their results, as a student meets them. SITE is what `web/build` built.
 
 import assert from "node:assert/strict";
-import { readFileSync, readdirSync } from "node:fs";
-import { join } from "node:path";
-import { after, describe, test } from "node:test";
+import { mkdirSync, readFileSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 
 import axe from "axe-core";
 
-import { Folder, launch } from "./harness.js";
-import { Playground, serve } from "./site.js";
+import { inBrowsers } from "./site.js";
 
-const { address, server } = await serve();
-after(() => server.close());
+/** @import { Playground } from "./playground.js" */
 
-for (const name of /** @type {const} */ (["chromium", "firefox"])) {
-  describe(name, async () => {
-    const browser = await launch(name);
-    after(() => browser.close());
-    /** @type {(title: string, use: (tab: Playground, folder: Folder) => Promise<void>) => void} */
-    const visit = (title, use) =>
-      void test(title, async (context) => {
-        const tab = await Playground.open(await browser.newContext(), address);
-        await use(tab, new Folder(context)).finally(() => tab.page.context().close());
-        assert.deepEqual(tab.trouble, []);
-      });
-
-    visit("runs a scenario, shows an error at its line, and compares two runs", async (tab) => {
-      assert.match(await tab.report(), /speedup/i);
-      await tab.example("script");
-      await tab.page.click("#keep");
-      // The plots that only a longer sweep has are removed, and stay so.
-      for (const p of ["4", "4", "2,4"])
-        assert.match(await tab.run(`simulate script.toml --set processors=${p}`), /^Done/);
-      await tab.pick("script.lua");
-      await tab.type("sync()\nsend(0, nothing + 1)\n");
-      await tab.pick("script.toml");
-      assert.match(await tab.press("#run"), /^Error/);
-      assert.equal(await tab.page.inputValue("#file"), "script.lua");
-      assert.equal(await tab.page.textContent(".cm-lintRange-error"), "send(0, nothing + 1)");
-      await tab.type("sync()\nsend(0, 1)\nsync()\n");
-      assert.match(await tab.press("#run"), /^Done/);
-      assert.equal(await tab.page.locator(".cm-lintRange-error").count(), 0);
-      assert.match(await tab.press("#compare"), /^Done/);
-      assert.match(await tab.report(), /kept/);
-    });
-
-    visit("sorts a dropped file, and refuses a run that is too large", async (tab) => {
-      await tab.run("new psrs");
-      await tab.page.evaluate(() => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File(["3\r\n1\r\n2\r\n"], "my keys.txt"));
-        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true }));
-      });
-      await tab.page.waitForSelector("#use-input");
-      await tab.run(
-        `simulate psrs.toml --set "kernel.input=my keys.txt" --set processors=2 --set kernel.save=true`,
-      );
-      assert.equal(
-        (await tab.download("#download")).text("reports/psrs/output/sorted.txt"),
-        "1\n2\n3\n",
-      );
-      await tab.run("simulate psrs.toml --set kernel.keys=400000000");
-      assert.match(await tab.output(), /too large for a tab.*superstep simulate psrs.toml/);
-    });
-
-    visit("stops a long run, and runs again", async (tab) => {
-      await tab.example("script");
-      await tab.pick("script.lua");
-      await tab.type("while true do end");
-      await tab.page.fill("#command", "simulate script.toml --set kernel.max_instructions=1e15");
-      await tab.page.click("#run");
-      await tab.page.waitForFunction(() => /Running .+…/.test(document.body.innerText));
-      assert.equal(await tab.press("#stop"), "Stopped.");
-      await tab.type("sync()");
-      assert.match(await tab.press("#run"), /^Done/);
-    });
-
-    visit("a link carries its files as data, and overwrites nothing", async (tab) => {
-      const title = "</script><img src=x onerror=alert(1)>";
-      await tab.type(`title = "${title}"\nprocessors = 2\n[kernel]\nname = "broadcast"`);
-      await tab.page.click("#share");
-      const link = await tab.page.inputValue("#link");
-      await tab.type("# mine");
-      const other = await Playground.open(tab.page.context(), link);
-      assert.ok((await other.report()).includes(title));
-      await other.page.selectOption("#project", "first");
-      await other.page.waitForSelector(
-        ".cm-line:text-is('# mine'), .tok-comment:text-is('# mine')",
-      );
-      assert.deepEqual(other.trouble, []);
-    });
-
-    visit(
-      "a lab survives a closed tab, and its submission earns full marks",
-      async (tab, folder) => {
-        folder.run(
-          "lab",
-          "solve",
-          join(process.cwd(), "scenarios/labs/1-sync"),
-          "solved",
-          "--student",
-          "ada",
-        );
-        await tab.page.selectOption("#lab", "1-sync");
-        await tab.page.fill("#student", "ada");
-        await tab.page.click("#lab-form button");
-        assert.match(await tab.press("#handout button >> nth=0"), /^Done/);
-        for (const file of readdirSync("scenarios/labs/1-sync/solution")) {
-          await tab.pick(file);
-          await tab.type(
-            readFileSync(join(folder.path, "solved", file), "utf8").replace(/^folder.*\n/m, ""),
-          );
-        }
-        await tab.press("#hint");
-        await tab.page.close();
-        const again = await Playground.open(tab.page.context(), address);
-        await again.press("#check");
-        assert.match(await again.output(), /hand in/);
-        folder.write("ada.zip", (await again.download("#submit")).bytes);
-        folder.run("lab", "grade", "ada.zip");
-        assert.match(readFileSync(join(folder.path, "grades/feedback/ada.txt"), "utf8"), /7 of 7/);
-      },
-    );
-
-    visit("fits 360 px, works by keyboard, and has no serious finding from axe", async (tab) => {
-      const { page } = tab;
-      await page.setViewportSize({ width: 360, height: 740 });
-      const reached = new Set();
-      for (let step = 0; step < 24 && !reached.has("share"); step++) {
-        await page.keyboard.press("Tab");
-        reached.add(
-          await page.evaluate(() => document.activeElement?.id || document.activeElement?.role),
-        );
-      }
-      for (const id of ["example", "student", "file", "add", "textbox", "command", "run", "share"])
-        assert.ok(reached.has(id), id);
-      const audit = async () => {
-        assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= 360));
-        for (const frame of page.frames()) {
-          await frame.evaluate(`${axe.source};0`);
-          /** @type {axe.AxeResults} */
-          const { violations } = await frame.evaluate("axe.run({ iframes: false })");
-          const serious = violations.filter(({ impact }) => /serious|critical/.test(`${impact}`));
-          assert.deepEqual(
-            serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-            [],
-          );
-        }
-      };
-      await tab.report();
-      await audit();
-      await page.fill("#student", "bo");
-      await page.keyboard.press("Enter");
-      await page.waitForSelector("#handout button");
-      await audit();
-    });
+/** Whether the top of `selector` is on the screen, and not under anything. */
+const isInView = (/** @type {Playground} */ tab, /** @type {string} */ selector) =>
+  tab.page.$eval(selector, (part) => {
+    const { left, top } = part.getBoundingClientRect();
+    return part.contains(document.elementFromPoint(left + 8, top + 8));
   });
-}
+
+inBrowsers((test) => {
+  test("an error is marked at its line, and typing in another file goes on", async ({ open }) => {
+    const tab = await open();
+    await tab.example("script");
+    await tab.pick("script.lua");
+    await tab.type("for i = 1, 3e5 do end\nsend(0, nothing + 1)\n");
+    await tab.pick("script.toml");
+    await tab.keys(["Control+End", "Control+Enter"], "# before");
+    assert.match(await tab.settled(), /^Error: .*nothing/);
+    await tab.page.keyboard.type(" and after");
+    assert.match(await tab.shown(), /"gigabit"\n# before and after$/);
+    await tab.click("#place");
+    assert.equal(await tab.shown(), "for i = 1, 3e5 do end\nsend(0, nothing + 1)\n");
+    assert.equal(await tab.text(".cm-lintRange-error"), "send(0, nothing + 1)");
+    await tab.type("sync()");
+    // The plots that only a longer sweep has are removed, and stay so.
+    for (const p of ["2,4", "4", "2,4"])
+      assert.match(await tab.run(`simulate script.toml --set processors=${p}`), /^Done/);
+    assert.deepEqual(await tab.all(".cm-lintRange-error, #place"), []);
+  });
+
+  test("each command shows its own plots, and says when it is out of date", async ({ open }) => {
+    const tab = await open();
+    assert.match(await tab.report(), /speedup/i);
+    await tab.run("predict first.toml");
+    assert.ok((await tab.all("#plots figcaption")).includes("reports/first/predicted-strong.svg"));
+    assert.deepEqual(await tab.all("#report, #outdated"), []);
+    await tab.page.$eval("#plots img", (/** @type {HTMLImageElement} */ plot) => plot.decode());
+    await tab.keys(["Control+End"], "#");
+    assert.match(await tab.text("#outdated"), /Out of date: first.toml/);
+    await tab.keys(["Backspace"]);
+    assert.equal(await tab.text("#outdated"), "");
+    assert.match(await tab.press("#next button"), /^Done.*: simulate first.toml/);
+
+    await tab.add({ "times.dat": "bytes,seconds\n1,2e-5\n1000,3e-5\n100000,1e-3\n1000000,1e-2\n" });
+    assert.deepEqual(await tab.all("#plots figcaption"), ["model-fit.svg"]);
+    assert.deepEqual(await tab.all("#file option"), ["first.toml", "model.toml", "times.dat"]);
+    assert.match(await tab.press("#run"), /^Done.*cluster.model=model.toml/);
+
+    await tab.start("8-budget", "ada");
+    await tab.settled();
+    await tab.run("advise prices.toml");
+    assert.deepEqual(await tab.all("#plots figcaption"), ["reports/prices/advice.svg"]);
+    await tab.start("3-inner-product", "ada");
+    await tab.settled();
+    await tab.press("#handout .link");
+    assert.deepEqual(await tab.all("#plots figcaption"), ["reports/curve/speedup.svg"]);
+    assert.ok(await isInView(tab, "#plots img"));
+    await tab.press("#check");
+    assert.deepEqual(await tab.all("#report, figure"), []);
+  });
+
+  test("each piece of work keeps its own runs, by name", async ({ open }) => {
+    const tab = await open();
+    await tab.click("#keep", "slow net");
+    await tab.example("script");
+    assert.deepEqual(await tab.all("#kept label, #compare"), []);
+    await tab.click("#keep", "pi");
+    await tab.switchTo("first");
+    await tab.saved();
+    await tab.page.reload();
+    await tab.settled();
+    assert.deepEqual(await tab.all("#kept label"), ["slow net"]);
+    await tab.run("simulate first.toml --set cluster.model=infiniband");
+    assert.match(await tab.press("#compare"), /^Done/);
+    assert.match(await tab.report(), /slow net/);
+    await tab.paste("# changed");
+    assert.match(await tab.text("#outdated"), /first.toml/);
+  });
+
+  test("what a browser cannot do is done another way, or refused", async ({ open }) => {
+    const tab = await open();
+    assert.match(await tab.run("simulate first.toml --threads 2"), /^Done/);
+    assert.match(await tab.text("#output"), /one thread/);
+    assert.match(await tab.run("record -- ./a.out"), /a browser cannot/);
+    assert.match(await tab.run("simulate first.toml --fast"), /^Error: unexpected argument/);
+    await tab.run("new psrs");
+    await tab.run("simulate psrs.toml --set kernel.keys=400000000");
+    assert.match(await tab.text("#output"), /too large for a tab.*superstep simulate psrs.toml/);
+    assert.match(await tab.press("#create", "reports"), /results go to reports/);
+    assert.equal(await tab.add({ reports: "mine" }), "Added reports.txt.");
+    assert.match(await tab.run("simulate first.toml"), /^Done.*It does not use reports.txt/);
+  });
+
+  test("a download gives the same figures in the installed program", async ({ open, folder }) => {
+    const tab = await open();
+    await tab.set("#example", "psrs");
+    await tab.click("#example-form button");
+    await tab.until("#title", "psrs");
+    assert.match(await tab.shown(), /^clock = "counted"/m);
+    // As a student might bring it from the installed program.
+    await tab.type(readFileSync("scenarios/psrs.toml", "utf8").replace("4_000_000", "20_000"));
+    assert.match(await tab.press("#run"), /^Done/);
+    const { files, text } = await tab.download("#download");
+    for (const [path, content] of files) {
+      mkdirSync(dirname(join(folder.path, path)), { recursive: true });
+      folder.write(path, content);
+    }
+    const words = text("superstep-command.txt").trim().split(" ").slice(1);
+    assert.deepEqual(
+      JSON.parse(folder.run(...words, "--json")),
+      JSON.parse(text("reports/psrs/results.json")),
+    );
+  });
+
+  test("a lab goes on in any spelling, and from its submission", async ({ open, folder }) => {
+    folder.run(
+      "lab",
+      "solve",
+      join(process.cwd(), "scenarios/labs/1-sync"),
+      "solved",
+      "--student=ada",
+    );
+    const tab = await open();
+    await tab.start("1-sync", "ada");
+    await tab.settled();
+    assert.match(await tab.press("#handout pre button"), /^Done/);
+    for (const file of readdirSync("scenarios/labs/1-sync/solution")) {
+      await tab.pick(file);
+      await tab.type(
+        readFileSync(join(folder.path, "solved", file), "utf8").replace(/^folder.*\n/m, ""),
+      );
+    }
+    await tab.page.close();
+    const again = await open();
+    await again.switchTo("first");
+    await again.start("1-sync", " Ada");
+    await again.settled();
+    await again.press("#check");
+    assert.match(await again.text("#output"), /7 of 7/);
+    const { bytes } = await again.download("#submit");
+    folder.write("ada.zip", bytes);
+    folder.run("lab", "grade", "ada.zip");
+    assert.match(readFileSync(join(folder.path, "grades/feedback/ada.txt"), "utf8"), /7 of 7/);
+
+    // On another computer the lab is either not there, or blank.
+    await again.press("#delete", "yes");
+    for (const isStarted of [false, true]) {
+      if (isStarted) await again.start("1-sync", "ADA");
+      await again.add({ "handed in.zip": bytes });
+      assert.match(await again.text("#output"), /7 of 7/);
+      assert.equal((await again.all("#project option")).length, 2);
+      await again.pick("totals.lua");
+      await again.click("#restore");
+      await again.press("#check");
+      assert.match(await again.text("#output"), /they take 4 syncs/);
+      await again.press("#delete", "yes");
+    }
+  });
+
+  test("on a phone results come into view and wrap, and axe finds nothing serious", async ({
+    open,
+  }) => {
+    const tab = await open({ wait: false });
+    const { page } = tab;
+    await page.setViewportSize({ width: 360, height: 640 });
+    await page.reload();
+    await tab.settled();
+    const audit = async (/** @type {string} */ control) => {
+      await page.evaluate(() => scrollTo(0, 0));
+      assert.ok((await isInView(tab, "#run")) && (await isInView(tab, control)));
+      await page.click(control);
+      await tab.settled();
+      assert.ok(await isInView(tab, "#output"));
+      const wide = await page.$$eval("html, #output, #output pre:not(.table), #handout", (all) =>
+        all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.id || it.tagName),
+      );
+      assert.deepEqual(wide, []);
+      await page.evaluate(`${axe.source};0`);
+      /** @type {axe.AxeResults} */
+      const { violations } = await page.evaluate("axe.run({ iframes: false })");
+      const serious = violations.filter(({ impact }) => /serious|critical/.test(`${impact}`));
+      assert.deepEqual(
+        serious.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+        [],
+      );
+    };
+    await audit("#run");
+    await page.click("#menu summary");
+    const reached = new Set();
+    for (let step = 0; step < 24 && !reached.has("share"); step++) {
+      await page.keyboard.press("Tab");
+      reached.add(
+        await page.evaluate(() => document.activeElement?.id || document.activeElement?.role),
+      );
+    }
+    for (const id of ["example", "student", "file", "add", "textbox", "command", "run", "share"])
+      assert.ok(reached.has(id), id);
+    await page.fill("#student", "bo");
+    await page.keyboard.press("Enter");
+    await tab.until("#handout button");
+    await audit("#check");
+  });
+});

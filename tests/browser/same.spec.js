@@ -4,12 +4,12 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 
 import { EXAMPLES, Folder, launch } from "./harness.js";
-import { inWorker, serve } from "./site.js";
+import { Site, inWorker } from "./site.js";
 
-const [{ address, server }, browser] = [await serve(), await launch()];
-after(() => browser.close().then(() => server.close()));
+const [site, browser] = [await Site.start(), await launch()];
+after(() => browser.close().then(() => site.close()));
 const page = await browser.newPage();
-await page.goto(`${address}style.css`);
+await page.goto(`${site.address}style.css`);
 
 for (const { file, small } of EXAMPLES) {
   test(`${file} gives the same results in a browser`, async (context) => {

@@ -1,154 +1,129 @@
-// Serves the built playground, and works its controls.
+// Serves the built playground as a plain server would, and visits it in both browsers.
 
+import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { basename, extname, join } from "node:path";
+import { extname, join } from "node:path";
+import { after, before, describe, test } from "node:test";
 
-import { strFromU8, unzipSync } from "fflate";
+import { Folder, launch } from "./harness.js";
+import { Playground } from "./playground.js";
 
-/** @import { BrowserContext, Page } from "playwright-core" */
+/** @import { Browser, Page } from "playwright-core" */
+/** @import { Outcome } from "../../web/src/command.js" */
+/**
+ * @typedef {object} Visit One student, with empty storage.
+ * @property {(options?: {address?: string, wait?: boolean}) => Promise<Playground>} open A new tab.
+ * @property {Site} site
+ * @property {Folder} folder For the installed program.
+ * @property {Browser} browser
+ */
+/** @typedef {(title: string, use: (visit: Visit) => Promise<void>) => void} Test */
 
 export const SITE = process.env.SITE ?? "target/site";
+export const BROWSERS = /** @type {const} */ (["chromium", "firefox"]);
+const FOLDER = "/course/play/";
 /** @type {Record<string, string>} */
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
-/** A plain server with no special headers, which has the site in a sub-folder. */
-export async function serve() {
-  const server = createServer(async ({ url = "" }, response) => {
-    const name = url === "/course/play/" ? "index.html" : basename(url);
+/** It sets no special headers, and has the site in a sub-folder. */
+export class Site {
+  address = "";
+  /** The files whose connections are cut. @type {RegExp | undefined} */
+  down;
+  #held = Promise.resolve();
+  #server = createServer(async ({ url = "" }, response) => {
+    const name = url.replace(/\?.*/, "").replace(FOLDER, "") || "index.html";
+    if (this.down?.test(name)) return response.destroy();
     const content = await readFile(join(SITE, name)).catch(() => undefined);
-    const found = content && url.startsWith("/course/play/");
-    response.writeHead(found ? 200 : 404, {
-      "Content-Type": TYPES[extname(name)] ?? "application/octet-stream",
-    });
-    response.end(content);
+    if (!content) return response.writeHead(404).end();
+    response.writeHead(200, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" });
+    response.write(content.subarray(0, content.length / 2));
+    if (name.endsWith(".wasm")) await this.#held;
+    response.end(content.subarray(content.length / 2));
   });
-  await new Promise((done) => server.listen(0, "127.0.0.1", () => done(0)));
-  const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());
-  return { server, address: `http://127.0.0.1:${port}/course/play/` };
-}
 
-export class Playground {
-  /** Errors, dialogs and requests to other hosts. @type {string[]} */
-  trouble = [];
-
-  /** @param {Page} page */
-  constructor(page) {
-    this.page = page;
-    page.setDefaultTimeout(120_000);
-    page.on("pageerror", (error) => this.trouble.push(String(error)));
-    page.on("dialog", (dialog) => this.trouble.push(dialog.message()));
-    page.on("request", (request) => {
-      if (!/^(blob:|data:|http:..127\.0\.0\.1:)/.test(request.url()))
-        this.trouble.push(request.url());
-    });
+  static async start() {
+    const site = new Site();
+    await new Promise((done) => site.#server.listen(0, "127.0.0.1", () => done(0)));
+    const { port } = /** @type {import("node:net").AddressInfo} */ (site.#server.address());
+    return Object.assign(site, { address: `http://127.0.0.1:${port}${FOLDER}` });
   }
 
-  /**
-   * @param {BrowserContext} context
-   * @param {string} address
-   */
-  static async open(context, address) {
-    const tab = new Playground(await context.newPage());
-    await tab.page.goto(address);
-    await tab.#settled(/^(Done|Error|Read the)/);
-    return tab;
+  /** Keeps back half of the simulator, until the result is called. */
+  hold() {
+    let release = () => {};
+    this.#held = new Promise((done) => (release = done));
+    return release;
   }
 
-  /** @param {RegExp} ending */
-  async #settled(ending) {
-    return `${await this.page.locator("#status").filter({ hasText: ending }).textContent()}`;
-  }
-
-  /** Clicks, and returns the status once the command has ended. @param {string} selector */
-  async press(selector) {
-    await this.page.$eval("#status", (status) => status.replaceChildren());
-    await this.page.click(selector);
-    return this.#settled(/^(Done|Error|Stopped)/);
-  }
-
-  /** @param {string} command */
-  async run(command) {
-    await this.page.fill("#command", command);
-    return this.press("#run");
-  }
-
-  /** @param {string} name */
-  async example(name) {
-    await this.page.selectOption("#example", name);
-    return this.press("#example-form button");
-  }
-
-  /** @param {string} file */
-  pick(file) {
-    return this.page.selectOption("#file", file);
-  }
-
-  /** Replaces the editor's text. @param {string} text */
-  async type(text) {
-    await this.page.click(".cm-content");
-    await this.page.keyboard.press("Control+a");
-    await this.page.$eval(
-      ".cm-content",
-      (editor, text) => {
-        const event = new ClipboardEvent("paste", { bubbles: true, cancelable: true });
-        const clipboardData = new DataTransfer();
-        clipboardData.setData("text/plain", text);
-        editor.dispatchEvent(
-          Object.defineProperty(event, "clipboardData", { value: clipboardData }),
-        );
-      },
-      text,
-    );
-  }
-
-  async output() {
-    return `${await this.page.textContent("#output")}`;
-  }
-
-  report() {
-    return this.page.frameLocator("iframe").locator("body:has(h1)").innerText();
-  }
-
-  /** @param {string} selector */
-  async download(selector) {
-    // The zip is taken from the link that the page clicks, as drivers differ in how they save it.
-    const saved = await this.page.evaluate(async (selector) => {
-      const original = URL.createObjectURL;
-      /** @type {Blob} */
-      const blob = await new Promise((done) => {
-        URL.createObjectURL = (/** @type {Blob} */ blob) => (done(blob), original(blob));
-        document.querySelector(selector)?.dispatchEvent(new MouseEvent("click"));
-      });
-      return [...new Uint8Array(await blob.arrayBuffer())];
-    }, selector);
-    const bytes = Uint8Array.from(saved);
-    const files = Object.entries(unzipSync(bytes));
-    const text = (/** @type {string} */ name) =>
-      strFromU8(files.find(([path]) => path.endsWith(`/${name}`))?.[1] ?? new Uint8Array());
-    return { bytes, text };
+  close() {
+    this.#server.close();
+    this.#server.closeAllConnections();
   }
 }
 
 /**
- * Runs commands in the page's worker, one after another in one folder, and returns the last outcome.
+ * Lets `define` write tests, each of which runs in both browsers and fails on any trouble.
+ * @param {(test: Test) => void} define
+ * @param {Record<string, number>} [preferences] Firefox's.
+ */
+export function inBrowsers(define, preferences) {
+  for (const name of BROWSERS.filter((it) => it === (process.env.ONLY ?? it))) {
+    describe(name, () => {
+      /** @type {Browser} */
+      let browser;
+      before(async () => (browser = await launch(name, preferences)));
+      after(() => browser.close());
+      define((title, use) => {
+        test(title, async (own) => {
+          const [site, context] = [await Site.start(), await browser.newContext()];
+          /** @type {Playground[]} */
+          const tabs = [];
+          const open = async ({ address = site.address, wait = true } = {}) => {
+            const tab = new Playground(await context.newPage());
+            tabs.push(tab);
+            await tab.page.goto(address);
+            if (wait) await tab.settled();
+            return tab;
+          };
+          try {
+            await use({ open, site, folder: new Folder(own), browser });
+          } finally {
+            await context.close();
+            site.close();
+          }
+          assert.deepEqual(
+            tabs.flatMap((tab) => tab.trouble),
+            [],
+          );
+        });
+      });
+    });
+  }
+}
+
+/**
+ * Runs commands in the site's worker, one after another in one folder, and returns the last outcome.
  * @param {Page} page
  * @param {string[][]} commands
- * @returns {Promise<{printed: string, told: string, status: number, seconds: number}>}
+ * @returns {Promise<Pick<Outcome, "printed" | "told" | "status"> & {seconds: number}>}
  */
 export function inWorker(page, commands) {
   return page.evaluate(async (commands) => {
+    const kept = /** @type {{module?: WebAssembly.Module}} */ (window);
+    kept.module ??= await WebAssembly.compile(await (await fetch("superstep.wasm")).arrayBuffer());
     const [worker, files] = [new Worker("worker.js"), new Map()];
     let last;
     for (const words of commands) {
       const began = performance.now();
       const { outcome, failure } = await new Promise((done) => {
         worker.onmessage = ({ data }) => data.progress || done(data);
-        worker.postMessage({ words, files });
+        worker.postMessage({ module: kept.module, words, files });
       });
       if (failure) throw new Error(failure);
-      for (const [path, content] of outcome.changed) files.set(path, content);
-      last = { ...outcome, changed: undefined, seconds: (performance.now() - began) / 1e3 };
+      for (const [path, content] of outcome.written) files.set(path, content);
+      last = { ...outcome, written: undefined, seconds: (performance.now() - began) / 1e3 };
     }
     worker.terminate();
     return last;

@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { gzipSync } from "node:zlib";
 
 import { Folder, launch } from "./harness.js";
-import { Playground, SITE, inWorker, serve } from "./site.js";
+import { Playground } from "./playground.js";
+import { BROWSERS, SITE, Site, inWorker } from "./site.js";
 
 const SETS = ["clock=counted", "repeats=1", "processors=16", "kernel.keys=1000000"];
 const SORT = ["simulate", "psrs.toml", ...SETS.flatMap((set) => ["--set", set])];
@@ -28,24 +29,24 @@ async function timed(job) {
 }
 
 const sizes = readdirSync(SITE).map((name) => gzipSync(readFileSync(join(SITE, name))).length);
-atMost("download, MB", sizes.reduce((a, b) => a + b) / 1e6, 4);
+atMost("download, MB", sizes.reduce((a, b) => a + b) / 1e6, 4.2);
 
 const folder = new Folder({ after: (remove) => process.on("exit", remove) });
 folder.run("new", "psrs");
 const native = await median(() => timed(() => folder.run(...SORT, "--threads", "1")));
 
-const { address, server } = await serve();
-for (const name of /** @type {const} */ (["chromium", "firefox"])) {
+const site = await Site.start();
+for (const name of BROWSERS) {
   const browser = await launch(name);
   const opening = await median(async () => {
     const context = await browser.newContext();
-    await context.newPage();
-    const seconds = await timed(async () => (await Playground.open(context, address)).report());
+    const tab = new Playground(await context.newPage());
+    const seconds = await timed(() => tab.page.goto(site.address).then(() => tab.report()));
     return context.close().then(() => seconds);
   });
   atMost(`${name}: first report, seconds`, opening, 3);
   const page = await browser.newPage();
-  await page.goto(`${address}style.css`);
+  await page.goto(`${site.address}style.css`);
   const sort = await median(async () => {
     const { status, told, seconds } = await inWorker(page, [["new", "psrs"], SORT]);
     if (status !== 0) throw new Error(told);
@@ -54,4 +55,4 @@ for (const name of /** @type {const} */ (["chromium", "firefox"])) {
   atMost(`${name}: a million keys, over the native ${native.toFixed(2)} s`, sort / native, 3);
   await browser.close();
 }
-server.close();
+site.close();

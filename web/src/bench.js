@@ -1,152 +1,170 @@
-// The piece of work that is open: its files in the editor, and the commands that run on it.
+// The piece of work that is open: its shown file, its command line, and changes to its files.
 
-import { strFromU8 } from "fflate";
 import { split } from "shlex";
 
+import { Desk } from "./desk.js";
 import { Editor } from "./editor.js";
-import { editable, encode, isHidden, isResult } from "./files.js";
-import { showHandout } from "./handout.js";
-import { button, element, input, offer, say, showProgress, showReport } from "./page.js";
-import { Project, keptRun, projectNames } from "./project.js";
-import { Simulator, Stopped } from "./simulator.js";
+import { ANSWERS, clash, encode, isWithin } from "./files.js";
+import { merge } from "./merge.js";
+import { element, input } from "./page.js";
+import { entries } from "./work.js";
 
-/** Where a command finds the run that the user has kept. */
-export const KEPT = "reports/kept";
+/** @import { Files } from "./files.js" */
+/** @import { State } from "./state.js" */
+/** @import { Store } from "./store.js" */
+/** @import { Entries, Work } from "./work.js" */
 
-/** Shows what went wrong in `action`, and carries on. @param {() => unknown} action */
-export async function attempt(action) {
+/** Whether `command` names `path`, by itself or as a key's value. @type {(command: string, path: string) => boolean} */
+function names(command, path) {
   try {
-    await action();
-  } catch (error) {
-    const { message } = /** @type {Error} */ (error);
-    say(error instanceof Stopped ? message : `Error: ${message}.`);
+    return split(command).some((word) => [word, ...word.split(/[="]/)].includes(path));
+  } catch {
+    // A quote is still open.
+    return false;
   }
 }
 
 export class Bench {
-  simulator = new Simulator();
-  project = new Project("", "", new Map());
-  /** The file that is shown. */
-  path = "";
-  /** The folder of the last results, with a / at its end. */
-  results = "";
-  #editor = new Editor(element("editor"));
-  #runs = 0;
+  desk = new Desk();
+  editor = new Editor(element("editor"), (text) => this.#typed(text));
+  /** Counts the user's edits, so that what ends later can tell whether it would disturb. */
+  edits = 0;
+  /** @type {Map<string, Desk>} */
+  #desks = new Map();
+  /** What the editor shows. @type {Uint8Array | undefined} */
+  #content;
+  /** Settles once the command has followed the shown file. @type {Promise<unknown>} */
+  following = Promise.resolve();
+  #changed;
 
-  /** @param {Project} project */
-  async open(project) {
-    this.simulator.stop();
-    this.project = project;
-    this.results = "";
-    await project.select(() => this.show(this.path));
-    offer(
-      "project",
-      (await projectNames()).sort().map((name) => [name]),
-      project.name,
-    );
-    input("command").value = project.command;
-    for (const id of ["handout", "check", "hint", "submit"]) element(id).hidden = !project.isLab;
-    // A link to a lab would carry the student's answers.
-    element("share").hidden = project.isLab;
-    element("link-row").hidden = button("keep").disabled = button("compare").disabled = true;
-    element("output").textContent = "";
-    showReport(undefined);
-    const handout = strFromU8(project.files.get("handout.md") ?? new Uint8Array());
-    showHandout(element("handout"), handout, (command) => attempt(() => this.run(command)));
-    this.show(project.isLab ? "answers.txt" : this.scenario);
-    say(project.isLab ? "Read the handout. Your work is saved as you type." : "Ready.");
+  /**
+   * @param {State} state
+   * @param {Store} store
+   * @param {() => void} changed
+   */
+  constructor(state, store, changed) {
+    this.state = state;
+    this.store = store;
+    this.#changed = changed;
   }
 
-  /** The files that the user can pick. A recording's folder stands for what is in it. */
-  get paths() {
-    const all = [...this.project.files.keys()].filter((it) => !isResult(it) && !isHidden(it));
-    return [...new Set(all.map((path) => path.replace(/(\.trace)\/.*/, "$1")))].sort();
+  get work() {
+    return this.store.open;
+  }
+
+  get command() {
+    return input("command").value;
+  }
+
+  set command(command) {
+    input("command").value = command;
+    this.store.change(this.work, new Map([["command", command]]));
   }
 
   /** The scenario that the command names, or else the first. */
   get scenario() {
-    const scenarios = this.paths.filter((path) => path.endsWith(".toml"));
-    const named = scenarios.filter((path) => this.project.command.includes(path));
-    named.sort((a, b) => this.project.command.indexOf(a) - this.project.command.indexOf(b));
-    return named[0] ?? scenarios[0] ?? this.paths[0] ?? "";
+    const all = this.work.paths.filter((path) => path.endsWith(".toml"));
+    const place = (/** @type {string} */ path) => this.command.indexOf(path);
+    const named = all.filter((path) => names(this.command, path));
+    return named.sort((a, b) => place(a) - place(b))[0] ?? all.at(0);
+  }
+
+  /** @param {Work} work */
+  open(work) {
+    // What was typed before there was any work is not thrown away.
+    const typed = this.#desks.size ? "" : this.command;
+    this.store.select(work);
+    this.desk = this.#desks.get(work.id) ?? new Desk();
+    this.#desks.set(work.id, this.desk);
+    input("command").value = typed || (work.setting("command") ?? "");
+    this.show(this.desk.path || (work.isLab ? ANSWERS : (this.scenario ?? work.paths[0] ?? "")));
+    this.state.say(work.isLab ? "Read the handout. Your work is saved as you type." : "Ready.");
   }
 
   /** @param {string} path */
   show(path) {
-    const { project } = this;
-    this.path = path;
-    offer(
-      "file",
-      this.paths.map((path) => [path]),
-      path,
-    );
-    const content = project.files.get(path);
-    const text = content && editable(content);
-    element("editor").hidden = text === undefined;
-    element("data").hidden = project.isLab || /\.(toml|lua|md)$/.test(path);
-    element("data-name").textContent = `${path}:`;
-    this.#editor.open(path, text ?? "", (text) =>
-      attempt(() => project.write(new Map([[path, encode(text)]]))),
-    );
+    [this.desk.path, this.#content] = [path, undefined];
+    this.editor.show(undefined);
+    this.#changed();
+  }
+
+  /** Brings the editor up to date. A file that another tab has removed stays, and typing saves it. */
+  refresh() {
+    const content = this.work.files.get(this.desk.path);
+    if (!this.work.id) this.editor.show(undefined);
+    else if (content && content !== this.#content)
+      this.editor.show(this.desk.sheet(this.desk.path, content));
+    this.#content = content;
+  }
+
+  /** @param {string} text */
+  #typed(text) {
+    this.edits++;
+    this.#content = encode(text);
+    this.store.change(this.work, entries("file", [[this.desk.path, this.#content]]));
+  }
+
+  /** Saves the command line, also as the command of its file. */
+  commandTyped() {
+    const { command, scenario = "" } = this;
+    const key = `command-for/${names(command, scenario) ? scenario : this.desk.path}`;
+    this.store.change(this.work, new Map(Object.entries({ command, [key]: command })));
+  }
+
+  /** Shows `path`, and makes the command one that uses it. @param {string} path */
+  pick(path) {
+    this.show(path);
+    const { work, command } = this;
+    this.following = this.state.attempt(async () => {
+      const found = await this.commandFor(path);
+      const isStill = work === this.work && path === this.desk.path && command === this.command;
+      if (found && isStill) this.command = found;
+    });
+  }
+
+  /** A command that uses `path`, if one is known. @param {string} path */
+  async commandFor(path) {
+    const { work, command } = this;
+    if (work.isLab && path === ANSWERS) return "lab check";
+    const all = await this.state.simulator.scenarios(work.files);
+    const reads = (/** @type {string} */ it) =>
+      all.get(it)?.inputs.some((input) => isWithin(path, input.replace(/(^|\/)\.\//g, "$1")));
+    const users = all.has(path) ? [path] : [...all.keys()].filter(reads);
+    if ([path, ...users].some((it) => names(command, it))) return command;
+    const [file = path] = users;
+    return work.setting(`command-for/${file}`) || all.get(file)?.command;
   }
 
   /**
-   * Runs `superstep COMMAND`, shows what comes of it, and returns whether it succeeded.
-   * @param {string} command
-   * @param {{aside?: boolean}} options An aside leaves the command line as it is.
+   * Puts `files` in the place of all that is `removed` or in their way. It can be undone.
+   * @type {(what: string, files: Files, removed?: string[]) => void}
    */
-  async run(command, { aside = false } = {}) {
-    const { project } = this;
-    const words = split(command.replace(/^[\s$]*superstep\b/, ""));
-    if (!aside) await project.setCommand((input("command").value = command));
-    const [files, kept, turn] = [new Map(project.files), await keptRun(), ++this.#runs];
-    if (kept) files.set(`${KEPT}/results.json`, kept);
-    const began = performance.now();
-    const running = this.simulator.run(words, files, ({ share, next }) => {
-      showProgress(share);
-      say(`Running ${next}…`);
-    });
-    showProgress(0);
-    say("Running…");
-    const { status, printed, told, changed, removed, folder } = await running.finally(() => {
-      if (turn === this.#runs) showProgress(undefined);
-    });
-    await Promise.all([project.write(changed), project.remove(removed)]);
-    element("output").textContent = told + printed;
-    if (folder || status) this.#showResults(folder, aside, Boolean(kept));
-    if (changed.has(this.path)) this.show(this.path);
-    else
-      offer(
-        "file",
-        this.paths.map((path) => [path]),
-        this.path,
-      );
-    const error = told.match(/^error: (.*)/m)?.[1] ?? (status > 1 && "see the output");
-    say(error ? `Error: ${error}` : `Done in ${((performance.now() - began) / 1e3).toFixed(2)} s.`);
-    this.#blame(told);
-    return status === 0;
+  replace(what, files, removed = []) {
+    const { work } = this;
+    const gone = [...removed, ...files.keys()];
+    const old = [...work.files.keys()].filter((path) => gone.some((it) => clash(it, path)));
+    /** @type {Entries} */
+    const after = entries("file", [
+      ...old.map((it) => /** @type {[string, undefined]} */ ([it, undefined])),
+      ...files,
+    ]);
+    const before = new Map([...after.keys()].map((key) => [key, work.held.get(key)]));
+    if (old.length) this.desk.history.push({ what, before, after });
+    this.store.change(work, after);
   }
 
-  /**
-   * @param {string | undefined} folder
-   * @param {boolean} aside
-   * @param {boolean} hasKept
-   */
-  #showResults(folder, aside, hasKept) {
-    const page = this.project.files.get(`${folder}report.html`);
-    showReport(page && strFromU8(page));
-    if (aside) return;
-    this.results = this.project.files.has(`${folder}results.json`) ? `${folder}` : "";
-    button("keep").disabled = !this.results;
-    button("compare").disabled = !this.results || !hasKept;
-  }
-
-  /** Marks the line that an error's `--> FILE:LINE` names. @param {string} told */
-  #blame(told) {
-    this.#editor.forgive();
-    const [, path, line] = told.match(/^ *--> (?:\.\/)?(.+?):(\d+)/m) ?? [];
-    if (!this.project.files.has(path)) return;
-    if (path !== this.path) this.show(path);
-    this.#editor.blame(Number(line), told.match(/^error: .*|help: .*/gm)?.join("\n") ?? told);
+  /** Takes the last `replace` back, but not what was typed since. */
+  undo() {
+    const { what, before, after } = this.desk.history.pop() ?? {};
+    if (!before || !after) return;
+    const { work } = this;
+    const back = (/** @type {string} */ key) =>
+      merge(after.get(key), work.held.get(key), before.get(key));
+    this.store.change(work, new Map([...before.keys()].map((key) => [key, back(key)])));
+    const restored = work.paths.find((path) =>
+      [...before].some(([key, value]) => value && isWithin(key, `file/${path}`)),
+    );
+    if (restored) this.pick(restored);
+    this.state.say(`Undone: ${what}.`);
   }
 }

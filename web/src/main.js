@@ -1,167 +1,150 @@
-// Connects the page's controls to the bench, and opens the first piece of work.
+// Connects the page's controls to what they do, and opens the first piece of work.
 
-import { quote } from "shlex";
+/* global BUILT */
 
-import { Bench, KEPT, attempt } from "./bench.js";
-import { encode, isHidden, isInside, isResult, only, unused } from "./files.js";
-import { linkTo, workIn } from "./link.js";
-import { button, element, input, offer, say, select } from "./page.js";
-import { Project, keepRun, projectNames } from "./project.js";
-import { download, dropped, picked, read } from "./transfer.js";
+import { Bench } from "./bench.js";
+import { encode, isSource, only } from "./files.js";
+import * as filing from "./filing.js";
+import * as intake from "./intake.js";
+import { linkTo } from "./link.js";
+import { button, element, input, offer, select } from "./page.js";
+import { loadFrame } from "./report.js";
+import { look, run, runLine } from "./running.js";
+import { FIRST_EXAMPLE, Shelf } from "./shelf.js";
+import { State } from "./state.js";
+import { Store } from "./store.js";
+import { COMMAND, download, dropped, picked, read } from "./transfer.js";
+import { draw } from "./view.js";
 
-/** The manual's worked example. */
-const FIRST_EXAMPLE = "first";
+/** @import { Named } from "./handout.js" */
 
-const bench = new Bench();
+const redraw = () => draw(bench, actions);
+const state = new State(redraw, loadFrame);
+const store = new Store((news) => (news ? state.say(news) : redraw()));
+const bench = new Bench(state, store, redraw);
+const shelf = new Shelf(bench);
 
-/**
- * @param {string} id
- * @param {string} event
- * @param {() => unknown} action
- */
+const actions = {
+  run: (/** @type {string} */ command) =>
+    state.enqueue(command, () => run(bench, (bench.command = command))),
+  look: (/** @type {Named} */ named) => state.enqueue("look", () => look(bench, named)),
+  forget: (/** @type {string} */ name) => filing.forget(bench, name),
+};
+
+/** Does `action` at once. @type {(id: string, event: string, action: () => unknown) => void} */
 function on(id, event, action) {
   element(id).addEventListener(event, (event) => {
     event.preventDefault();
-    attempt(action);
+    state.attempt(action);
   });
 }
 
-/** Runs a command in an empty folder. @param {string[]} words */
-async function ask(...words) {
-  const outcome = await bench.simulator.run(words, new Map());
-  if (outcome.status) throw new Error(outcome.told.replace("error: ", "").trim());
-  return outcome;
+/**
+ * For a control that needs the simulator: `choose` reads the page at once, and its action waits its turn.
+ * @type {(id: string, event: string, choose: () => () => unknown) => void}
+ */
+const inTurn = (id, event, choose) => on(id, event, () => state.enqueue(id, choose()));
+
+/** @param {Promise<[string, File][]> | [string, File][]} given */
+function add(given) {
+  // They are read now, as they may be gone when their turn comes.
+  const [files, { edits }] = [Promise.resolve(given).then(read), bench];
+  files.catch(() => {});
+  state.enqueue("", async () => intake.add(bench, shelf, await files, edits));
 }
 
-/** @param {string} name */
-async function openExample(name) {
-  const { changed, told, printed } = await ask("new", name);
-  const command = (told + printed).match(/^Next: superstep (.*)/m)?.[1] ?? "";
-  await bench.open(await Project.create(name, command, changed));
-  await bench.run(command);
-}
-
-async function startLab() {
-  const [lab, student] = [select("lab").value, input("student").value.trim()];
-  const name = `${lab} ${student}`;
-  if ((await projectNames()).includes(name)) return bench.open(await Project.open(name));
-  const { changed } = await ask("lab", "start", lab, ".", `--student=${student}`);
-  await bench.open(await Project.create(name, "lab check", changed));
-  // Without this, a browser that runs short of space may delete a student's work.
-  navigator.storage?.persist?.();
-}
-
-/** Returns whether the address held a link to work. */
-async function openLink() {
-  const work = workIn(location.hash);
-  if (!work) return false;
-  history.replaceState(null, "", location.pathname);
-  await bench.open(await Project.create(`${work.name} (link)`, work.command, work.files));
-  await bench.run(work.command);
-  return true;
-}
-
-async function resume() {
-  const [last] = await projectNames();
-  if (!last) return openExample(FIRST_EXAMPLE);
-  await bench.open(await Project.open(last));
-}
-
-/** @param {[string, File][]} given */
-async function add(given) {
-  const files = await read(given, bench.project.files);
-  await bench.project.write(files);
-  const added = bench.paths.filter((path) => [...files.keys()].some((it) => it.startsWith(path)));
-  const scenario = added.find((path) => path.endsWith(".toml"));
-  if (!added.length) throw new Error("there was no file to add");
-  bench.show(scenario ?? added[0]);
-  if (scenario && !bench.project.isLab) input("command").value = `simulate ${quote(scenario)}`;
-  say(`Added ${added.join(", ")}.`);
-}
-
-async function createFile() {
-  const path = prompt("The new file's name, such as mine.lua")?.trim();
-  if (!path) return;
-  if (!isInside(path) || isHidden(path) || isResult(path)) throw new Error("choose another name");
-  if (!bench.project.files.has(path)) await bench.project.write(new Map([[path, encode("")]]));
-  bench.show(path);
-}
-
-const freeName = (/** @type {string} */ name) => unused(name, (it) => bench.project.files.has(it));
-
-/** @param {string} setting */
-const simulateWith = (setting) =>
-  bench.run(`simulate ${quote(bench.scenario)} --set ${quote(setting)}`);
-
-async function calibrate() {
-  const model = freeName("model.toml");
-  if (!(await bench.run(`calibrate ${quote(bench.path)} --out ${model}`, { aside: true }))) return;
-  input("command").value = `simulate ${quote(bench.scenario)} --set cluster.model=${model}`;
-  say(`Wrote ${model}. Press Run to simulate on it.`);
-}
-
-async function replay() {
-  const scenario = freeName("recording.toml");
-  const text = `[kernel]\nname = "recording"\ninput = ${JSON.stringify(bench.path)}\n`;
-  await bench.project.write(new Map([[scenario, encode(text)]]));
-  bench.show(scenario);
-  await bench.run(`simulate ${scenario}`);
-}
-
-async function keep() {
-  await keepRun(bench.project.files.get(`${bench.results}results.json`) ?? new Uint8Array());
-  button("compare").disabled = false;
-  say("Kept. Change something, run again, and compare.");
+async function downloadAll() {
+  const { work, desk, command } = bench;
+  const files = desk.folder(await state.simulator.portable(work.files));
+  download(work.title, files.set(COMMAND, encode(`superstep ${command}\n`)));
 }
 
 function share() {
-  input("link").value = linkTo({ ...bench.project, command: input("command").value });
+  const { work, command } = bench;
+  const { link, without } = linkTo({ name: work.title, command, files: work.files });
   element("link-row").hidden = false;
+  input("link").value = link;
   input("link").focus();
   input("link").select();
-  say("Copy this link. It holds the files and the command.");
+  const lack = without.length ? ` Too large for it, and left out: ${without.join(", ")}.` : "";
+  state.say(`Copy this link. It holds the files and the command.${lack}`);
 }
 
-async function remove() {
-  if (!confirm(`Delete ${bench.project.name} and its files? This cannot be undone.`)) return;
-  await bench.project.delete();
-  await resume();
-}
+/** On a narrow screen, the ways to other work fold away. */
+const foldMenu = () => element("menu").toggleAttribute("open", innerWidth > 700);
 
-on("example-form", "submit", () => openExample(select("example").value));
-on("lab-form", "submit", startLab);
-on("project", "change", async () => bench.open(await Project.open(select("project").value)));
-on("delete", "click", remove);
-on("file", "change", () => bench.show(select("file").value));
-on("create", "click", createFile);
+inTurn("example-form", "submit", () => {
+  foldMenu();
+  return shelf.openExample.bind(shelf, select("example").value);
+});
+inTurn("lab-form", "submit", () => {
+  foldMenu();
+  return shelf.startLab.bind(shelf, select("lab").value, input("student").value.trim());
+});
+on("project", "change", () => {
+  foldMenu();
+  state.stop();
+  return shelf.openStored(select("project").value);
+});
+on("delete", "click", () => {
+  if (confirm(`Delete ${bench.work.title} and its files? This cannot be undone.`))
+    shelf.begin(state.attempt(() => store.delete()));
+});
+
+inTurn("command-form", "submit", () => () => runLine(bench));
+inTurn("check", "click", () => () => run(bench, "lab check"));
+inTurn("hint", "click", () => () => run(bench, "lab hint"));
+on("command", "input", () => bench.commandTyped());
+on("stop", "click", () => state.stop());
+on("retry", "click", () => state.retry());
+on("rescue", "click", () => store.unsaved.forEach((work) => download(work.title, work.files)));
+
+on("file", "change", () => bench.pick(select("file").value));
+on("create", "click", () => {
+  const path = filing.create(bench);
+  if (path?.endsWith(".lua")) state.enqueue("", () => intake.adoptScript(bench, path));
+});
+on("rename", "click", () => filing.rename(bench));
+on("remove", "click", () => filing.remove(bench));
+on("restore", "click", () => filing.restore(bench));
+on("undo", "click", () => bench.undo());
 for (const id of ["add", "add-folder"]) {
-  on(id, "change", async () => {
-    const given = picked(input(id).files ?? new FileList());
-    await add(given).finally(() => (input(id).value = ""));
+  on(id, "change", () => {
+    add(picked(input(id).files ?? new FileList()));
+    input(id).value = "";
   });
 }
-on("use-input", "click", () => simulateWith(`kernel.input=${JSON.stringify(bench.path)}`));
-on("use-calibrate", "click", calibrate);
-on("use-replay", "click", replay);
-on("command-form", "submit", () => bench.run(input("command").value));
-on("stop", "click", () => bench.simulator.stop());
-on("check", "click", () => bench.run("lab check", { aside: true }));
-on("hint", "click", () => bench.run("lab hint"));
-on("submit", "click", () =>
-  download(
-    bench.project.name,
-    only(bench.project.files, (it) => !isResult(it) && !isHidden(it)),
-  ),
+inTurn("use-input", "click", () => intake.use.bind(null, bench, bench.desk.path, undefined));
+inTurn("use-replay", "click", () =>
+  intake.use.bind(null, bench, bench.desk.path, intake.RECORDING),
 );
-on("keep", "click", keep);
-on("compare", "click", () => bench.run(`compare ${KEPT} ${quote(bench.results)}`, { aside: true }));
-on("download", "click", () => download(bench.project.name, bench.project.files));
+inTurn("use-calibrate", "click", () => intake.calibrate.bind(null, bench, [bench.desk.path]));
+on("submit", "click", () => download(bench.work.title, only(bench.work.files, isSource)));
+on("download", "click", downloadAll);
 on("share", "click", share);
+
+inTurn("again", "click", () => run.bind(null, bench, bench.desk.result?.command ?? ""));
+on("place", "click", () => {
+  const { file, line } = bench.desk.result?.error ?? {};
+  bench.show(file ?? "");
+  element("bench").scrollIntoView({ block: "nearest" });
+  bench.editor.goTo(line ?? 1);
+});
+on("keep", "click", () => filing.keep(bench));
+inTurn("compare", "click", () => {
+  const chosen = [...element("kept").querySelectorAll("input")].filter((it) => it.checked);
+  return () =>
+    filing.compare(
+      bench,
+      chosen.map((it) => it.value),
+    );
+});
 
 addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
   if (key === "Enter" && (ctrlKey || metaKey)) button("run").click();
 });
-addEventListener("hashchange", () => attempt(openLink));
+addEventListener("online", () => state.retry());
+addEventListener("hashchange", () => shelf.begin(Promise.resolve()));
 addEventListener("dragleave", () => document.body.classList.remove("dropping"));
 addEventListener("dragover", (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
@@ -172,32 +155,28 @@ addEventListener("dragover", (event) => {
 addEventListener(
   "drop",
   (event) => {
-    const transfer = event.dataTransfer;
-    if (!transfer?.files.length) return;
+    if (!event.dataTransfer?.files.length) return;
     event.preventDefault();
     event.stopPropagation();
     document.body.classList.remove("dropping");
-    attempt(async () => add(await dropped(transfer)));
+    add(dropped(event.dataTransfer));
   },
   { capture: true },
 );
+// What is scrolled to must not end up under the bar.
+new ResizeObserver(() => {
+  document.documentElement.style.scrollPaddingTop = `${element("bar").offsetHeight + 8}px`;
+}).observe(element("bar"));
 
-await attempt(async () => {
-  for (const [id, ...words] of [
-    ["example", "new"],
-    ["lab", "lab", "list"],
-  ]) {
-    /** @type {{name: string, title: string}[]} */
-    const listed = JSON.parse((await ask(...words, "--json")).printed);
-    offer(
-      id,
-      listed.map(({ name, title }) => [name, `${name}: ${title}`]),
-      FIRST_EXAMPLE,
-    );
-  }
-  const opened = await openLink().catch(async (error) => {
-    if (!bench.project.name) await resume();
-    throw error;
-  });
-  if (!opened) await resume();
-});
+for (const [id, listed] of Object.entries({ example: BUILT.examples, lab: BUILT.labs }))
+  offer(
+    id,
+    listed.map(({ name, title }) => [name, `${name}: ${title}`]),
+    FIRST_EXAMPLE,
+  );
+foldMenu();
+element("controls").removeAttribute("disabled");
+shelf.begin(state.attempt(() => store.start()));
+state.load();
+// The site is then in the browser's cache, so keeping it costs no second download.
+state.loaded.then(() => navigator.serviceWorker?.register("offline.js")).catch(() => {});

@@ -1,4 +1,4 @@
-// The page's elements, and what they show of a run.
+// The page's elements.
 
 /**
  * @template {HTMLElement} T
@@ -14,8 +14,34 @@ export const element = finder(HTMLElement);
 export const input = finder(HTMLInputElement);
 export const button = finder(HTMLButtonElement);
 export const select = finder(HTMLSelectElement);
+export const frame = finder(HTMLIFrameElement);
 
-export const say = (/** @type {string} */ text) => void (element("status").textContent = text);
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, unknown>} properties
+ * @param {(Node | string)[]} children
+ */
+export function make(tag, properties, ...children) {
+  const made = document.createElement(tag);
+  Object.assign(made, properties).append(...children);
+  return made;
+}
+
+/** @type {Map<string, unknown>} */
+const drawn = new Map();
+
+/** Whether the part `id` has yet to be drawn from `source`. @type {(id: string, source: unknown) => boolean} */
+export function isNew(id, source) {
+  const isOld = drawn.has(id) && drawn.get(id) === source;
+  drawn.set(id, source);
+  return !isOld;
+}
+
+/** Text that is set again would be read out again. @type {(id: string, text: string) => void} */
+export function write(id, text) {
+  if (isNew(id, text)) element(id).textContent = text;
+}
 
 /**
  * @param {string} id
@@ -23,25 +49,8 @@ export const say = (/** @type {string} */ text) => void (element("status").textC
  * @param {string} [chosen]
  */
 export function offer(id, options, chosen) {
+  if (!isNew(id, JSON.stringify([options, chosen]))) return;
   const option = (/** @type {string[]} */ [value, label = value]) =>
     new Option(label, value, false, value === chosen);
   select(id).replaceChildren(...options.map(option));
-}
-
-/** @param {number | undefined} share Nothing, if no command runs. */
-export function showProgress(share) {
-  const bar = finder(HTMLProgressElement)("progress");
-  bar.hidden = button("stop").disabled = share === undefined;
-  if (share) bar.value = share;
-  else bar.removeAttribute("value");
-}
-
-/** @param {string | undefined} page */
-export function showReport(page) {
-  if (page === undefined) return element("report").replaceChildren();
-  const frame = document.createElement("iframe");
-  frame.sandbox.add("allow-scripts");
-  Object.assign(frame, { title: "Report", src: "frame.html" });
-  frame.addEventListener("load", () => frame.contentWindow?.postMessage(page, "*"), { once: true });
-  element("report").replaceChildren(frame);
 }

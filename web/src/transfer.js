@@ -2,12 +2,27 @@
 
 import { unzipSync, zipSync } from "fflate";
 
-import { isHidden, isInside, unused } from "./files.js";
+import {
+  MANIFEST,
+  REPORTS,
+  clearOfReports,
+  isHidden,
+  isInside,
+  keptAt,
+  nameOf,
+  stemOf,
+} from "./files.js";
 
 /** @import { Files } from "./files.js" */
 
 /** Bytes that can be added at once. */
 const LARGEST = 300e6;
+
+/** The file of a download that says how to run it. */
+export const COMMAND = "superstep-command.txt";
+
+const IN_REPORTS = new RegExp(`(^|/)${REPORTS}/`);
+const RUN = new RegExp(`(?:^|/)${REPORTS}/(?:.*/)?([^/]+/(?:results|real)\\.json)$`);
 
 /**
  * @param {FileSystemEntry} entry
@@ -44,12 +59,11 @@ export async function dropped({ items, files }) {
 }
 
 /**
- * Reads `given`, with zips unpacked, into a new folder if a name is in `present`.
+ * Reads `given`, with zips unpacked. Of reports only the runs come in, as kept ones.
  * @param {[string, File][]} given
- * @param {Files} present
  * @returns {Promise<Files>}
  */
-export async function read(given, present) {
+export async function read(given) {
   let total = 0;
   const admit = (/** @type {number} */ size) => {
     if ((total += size) <= LARGEST) return true;
@@ -64,13 +78,19 @@ export async function read(given, present) {
     else
       found.push(...Object.entries(unzipSync(content, { filter: (it) => admit(it.originalSize) })));
   }
-  const top = (/** @type {string} */ path) => path.split("/")[0];
-  const taken = new Set([...present.keys()].map(top));
-  const wanted = found.filter(([path]) => isInside(path) && !isHidden(path));
-  // The files stay together and keep their names, since they may name one another.
-  const clash = wanted.some(([path]) => taken.has(top(path)));
-  const folder = clash ? `${unused("added", (name) => taken.has(name))}/` : "";
-  return new Map(wanted.map(([path, content]) => [folder + path, content]));
+  // A recording that comes without its folder gets one.
+  const isLoose = found.some(([path]) => path === MANIFEST);
+  const folder = `${given.length === 1 ? stemOf(given[0][0]) : "recording"}.trace/`;
+  /** @type {Files} */
+  const files = new Map();
+  for (const [path, content] of found) {
+    if (!isInside(path) || isHidden(path) || nameOf(path) === COMMAND) continue;
+    const [, run] = path.match(RUN) ?? [];
+    const isPart = isLoose && (path === MANIFEST || /^[^/]*\.calls$/.test(path));
+    if (run) files.set(keptAt(run), content);
+    else if (!IN_REPORTS.test(path)) files.set(isPart ? folder + path : path, content);
+  }
+  return clearOfReports(files);
 }
 
 /**

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::{Inherits, Job, Obstacle, PRODUCT, Subject, is_product};
+use crate::host::IN_BROWSER;
 
 pub(super) const FILE: &str = ".superstep.json";
 const LOCK: &str = ".superstep.lock";
@@ -104,7 +105,9 @@ impl<'a> Ledger<'a> {
             let then = self.job.folder.join(&entry.subject);
             then.file_name() == now.file_name() && !then.exists()
         };
-        entry.subject == self.subject
+        // The playground keeps no results, so nobody could move them out of a run's way.
+        IN_BROWSER
+            || entry.subject == self.subject
             || matches!(&self.job.subject, Subject::File(now) if moved(now))
     }
 

@@ -1,0 +1,196 @@
+// Two tabs on the same work, and storage that is full.
+
+import assert from "node:assert/strict";
+
+import { inBrowsers } from "./site.js";
+
+/** @import { Playground } from "./playground.js" */
+
+/** Bytes of storage that a site gets. */
+const QUOTA = 40 * 2 ** 20;
+const STEPS = 300;
+
+/** Fills the site's storage with a database of the test's own, or empties that. */
+const ballast = (/** @type {Playground} */ tab, /** @type {boolean} */ isFull) =>
+  tab.page.evaluate(async (isFull) => {
+    if (!isFull)
+      return new Promise((onsuccess) =>
+        Object.assign(indexedDB.deleteDatabase("ballast"), { onsuccess }),
+      ).then(() => {});
+    const request = indexedDB.open("ballast");
+    request.onupgradeneeded = () =>
+      request.result.createObjectStore("all", { autoIncrement: true });
+    await new Promise((onsuccess) => Object.assign(request, { onsuccess }));
+    for (let size = 2 ** 22; size > 500;) {
+      const bytes = new Uint8Array(size);
+      for (let at = 0; at < size; at += 2 ** 16)
+        crypto.getRandomValues(bytes.subarray(at, at + 2 ** 16));
+      const transaction = request.result.transaction("all", "readwrite");
+      transaction.objectStore("all").add(bytes);
+      const { type } = await new Promise(
+        (end) => (transaction.oncomplete = transaction.onabort = end),
+      );
+      if (type === "abort") size /= 4;
+    }
+    request.result.close();
+  }, isFull);
+
+/** Whole numbers below a bound, the same for each `seed`. @param {number} seed */
+const dice = (seed) => (/** @type {number} */ bound) =>
+  (seed = (seed * 48271) % 2147483647) % bound;
+
+inBrowsers(
+  (test) => {
+    test("another tab's run, edit or deletion leaves the cursor, undo and typing", async ({
+      open,
+    }) => {
+      const one = await open();
+      await one.start("1-sync", "ada");
+      await one.settled();
+      await one.pick("totals.lua");
+      await one.type("-- a\n-- b\n-- c");
+      await one.saved();
+      const two = await open();
+      await one.page.bringToFront();
+      await one.keys(["ArrowUp"], " one");
+      await two.press("#hint");
+      await two.press("#run");
+      await two.pick("totals.lua");
+      await two.until(".cm-content", "b one");
+      await two.paste("-- top\n", "Home");
+      await two.paste(" end");
+      await one.until(".cm-content", "c end");
+      await one.page.keyboard.type(" two");
+      assert.equal(await one.shown(), "-- top\n-- a\n-- b one two\n-- c end");
+      for (let step = 0; step < 8 && /-- b /.test(await one.shown()); step++)
+        await one.keys(["Control+z"]);
+      assert.equal(await one.shown(), "-- top\n-- a\n-- b\n-- c end");
+
+      await two.press("#delete", "yes");
+      await one.page.keyboard.type(" kept");
+      await one.until("#status", "Another tab deleted");
+      await one.page.reload();
+      await one.settled();
+      await one.pick("totals.lua");
+      assert.equal(await one.shown(), "-- top\n-- a\n-- b kept\n-- c end");
+      assert.equal((await one.all("#file option")).filter((it) => !/removed/.test(it)).length, 11);
+    });
+
+    test("a save that fails stays on screen, with a download, until it succeeds", async ({
+      open,
+      site,
+      browser,
+    }) => {
+      const tab = await open();
+      await tab.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
+      if (browser.browserType().name() === "chromium") {
+        const session = await tab.page.context().newCDPSession(tab.page);
+        const { origin } = new URL(site.address);
+        await session.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: QUOTA });
+      }
+      await tab.saved();
+      await ballast(tab, true);
+      const roll = dice(1);
+      const long = `# ${Array.from({ length: 30_000 }, () => roll(1e9).toString(36)).join(" ")}\n`;
+      await tab.paste(long, "Home");
+      await tab.until("#failure", "Not saved: this browser's storage is full");
+      await tab.keys(["Control+End"], "# more");
+      assert.match(await tab.press("#run"), /^Done/);
+      assert.match(await tab.text("#unsaved"), /Not saved/);
+      const typed = (await tab.download("#rescue")).text("first.toml");
+      assert.ok(typed.startsWith(long) && typed.endsWith("# more"));
+      await ballast(tab, false);
+      await tab.saved();
+      assert.equal(await tab.text("#unsaved"), "");
+      assert.ok((await (await open()).download("#download")).text("first.toml") === typed);
+    });
+
+    test(`${STEPS} random steps in two tabs lose no typed text`, async ({ open }) => {
+      const roll = dice(Number(process.env.SEED ?? 27));
+      const tabs = [await open()];
+      const LABS = ["1-sync a", "1-sync b", "1-sync c"];
+      const FILES = ["answers.txt", "post.lua", "totals.lua"];
+      /** The lines that must be in each file of each piece of work. @type {Map<string, string[]>} */
+      const typed = new Map();
+      const forget = (/** @type {string} */ start) =>
+        [...typed.keys()]
+          .filter((key) => key.startsWith(start))
+          .forEach((key) => typed.delete(key));
+      const titleOf = (/** @type {Playground} */ tab) =>
+        tab.page.$eval("#title", (it) => it.textContent);
+      /** Waits until both tabs have saved all, and have heard of all. */
+      const agree = async () => {
+        for (const tab of [...tabs, ...tabs]) await tab.saved();
+      };
+      const go = async (/** @type {Playground} */ tab, /** @type {string} */ title) => {
+        await agree();
+        await tab.start("1-sync", title.slice(-1));
+        await tab.settled();
+        assert.equal(await titleOf(tab), title);
+      };
+      const check = async (/** @type {Playground} */ tab) => {
+        await agree();
+        const [title, { files, text }] = [await titleOf(tab), await tab.download("#submit")];
+        for (const file of FILES) {
+          const lines = files.has(file) ? text(file).split("\n") : [];
+          const lost = typed.get(`${title}/${file}`)?.filter((line) => !lines.includes(line));
+          assert.deepEqual(lost ?? [], [], `${title}/${file}`);
+        }
+      };
+      await go(tabs[0], LABS[0]);
+      await tabs[0].saved();
+      tabs.push(await open());
+
+      /** Adds a line to `file`. */
+      const edit = async (
+        /** @type {Playground} */ tab,
+        /** @type {string} */ file,
+        /** @type {string} */ mark,
+        where = "End",
+      ) => {
+        const key = `${await titleOf(tab)}/${file}`;
+        const line = `${file.endsWith("lua") ? "--" : "#"} ${mark}`;
+        await tab.pick(file);
+        await tab.paste(where === "End" ? `\n${line}` : `${line}\n`, where);
+        typed.set(key, [...(typed.get(key) ?? []), line]);
+      };
+      for (let step = 0; step < STEPS; step++) {
+        const [at, kind, file] = [roll(2), roll(100), FILES[roll(FILES.length)]];
+        const [tab, other] = [tabs[at], tabs[1 - at]];
+        if (kind < 50) await edit(tab, file, `${step}`, ["Home", "End"][roll(2)]);
+        else if (kind < 72)
+          await Promise.all(tabs.map((it, at) => edit(it, file, `${step} in ${at}`)));
+        else if (kind < 82) await tab.click(["#run", "#check", "#hint"][roll(3)]);
+        else if (kind < 87) {
+          // Nothing waits for the edit to be saved, or for the simulator to be back.
+          await edit(tab, file, `${step}`);
+          await tab.page.reload();
+          await tab.until("#handout button");
+        } else if (kind < 92) await go(tab, LABS[roll(3)]);
+        else if (kind < 96) {
+          await tab.pick(file);
+          await agree();
+          await tab.click("#remove");
+          await tab.click("#undo");
+        } else {
+          await check(tab);
+          const [title, isShared] = [
+            await titleOf(tab),
+            (await titleOf(tab)) === (await titleOf(other)),
+          ];
+          await tab.press("#delete", "yes");
+          if (isShared) await edit(other, file, `${step}`);
+          else forget(title);
+          await go(tab, LABS[roll(3)]);
+        }
+      }
+      await agree();
+      await tabs[1].page.close();
+      tabs.pop();
+      await tabs[0].page.reload();
+      for (const title of LABS) await go(tabs[0], title).then(() => check(tabs[0]));
+      assert.ok([...typed.values()].flat().length > 100);
+    });
+  },
+  { "dom.quotaManager.temporaryStorage.fixedLimit": QUOTA / 1024 },
+);
