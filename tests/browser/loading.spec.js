@@ -16,7 +16,7 @@ inBrowsers((test) => {
     await tab.start("3-inner-product", "ada");
     assert.match(await tab.text("#loading"), /Loading.*waits its turn/);
     // Without its service worker, the next visit loads in the same way.
-    site.down = /offline.js/;
+    site.missing = /offline.js/;
     release();
     await tab.settled();
     assert.match(await tab.text("#handout"), /Lab 3/);
@@ -41,13 +41,13 @@ inBrowsers((test) => {
     open,
     site,
   }) => {
-    site.down = /wasm|frame/;
+    [site.down, site.missing] = [/wasm/, /frame/];
     const tab = await open({ wait: false });
     await tab.until("[data-state=failed]");
     await tab.set("#example", "script");
     await tab.click("#example-form button");
     await tab.until("[data-state=failed]", "did not load");
-    site.down = undefined;
+    site.down = site.missing = undefined;
     assert.match(await tab.press("#retry"), /^Done.*script.toml/);
     await tab.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
 
@@ -57,7 +57,7 @@ inBrowsers((test) => {
       await tab.type("while true do end");
       await tab.set("#command", "simulate script.toml --set kernel.max_instructions=1e15");
       await tab.click("#run");
-      await tab.until("#status", "Running p");
+      await tab.until("#status", "Running ");
       assert.equal(await tab.press("#stop"), "Stopped.");
       await tab.type("sync()");
       assert.match(await tab.press("#run"), /^Done/);

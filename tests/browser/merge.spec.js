@@ -22,7 +22,8 @@ test("a merge keeps what each side has typed", () => {
 });
 
 test("the changes between any two short texts make the one into the other", () => {
-  const grow = (/** @type {string[]} */ all) => all.flatMap((it) => [it, `${it}a`, `${it}b`, `${it}\n`]);
+  const grow = (/** @type {string[]} */ all) =>
+    all.flatMap((it) => [it, `${it}a`, `${it}b`, `${it}\n`]);
   const texts = [...new Set(grow(grow(grow(grow([""])))))];
   for (const old of texts) {
     for (const text of texts) {

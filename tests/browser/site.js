@@ -31,12 +31,14 @@ export class Site {
   address = "";
   /** The files whose connections are cut. @type {RegExp | undefined} */
   down;
+  /** The files that are not found. @type {RegExp | undefined} */
+  missing;
   #held = Promise.resolve();
   #server = createServer(async ({ url = "" }, response) => {
     const name = url.replace(/\?.*/, "").replace(FOLDER, "") || "index.html";
     if (this.down?.test(name)) return response.destroy();
     const content = await readFile(join(SITE, name)).catch(() => undefined);
-    if (!content) return response.writeHead(404).end();
+    if (!content || this.missing?.test(name)) return response.writeHead(404).end();
     response.writeHead(200, { "Content-Type": TYPES[extname(name)] ?? "application/octet-stream" });
     response.write(content.subarray(0, content.length / 2));
     if (name.endsWith(".wasm")) await this.#held;

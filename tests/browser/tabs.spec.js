@@ -112,6 +112,7 @@ inBrowsers(
       const FILES = ["answers.txt", "post.lua", "totals.lua"];
       /** The lines that must be in each file of each piece of work. @type {Map<string, string[]>} */
       const typed = new Map();
+      const found = new Set();
       const forget = (/** @type {string} */ start) =>
         [...typed.keys()]
           .filter((key) => key.startsWith(start))
@@ -135,6 +136,7 @@ inBrowsers(
           const lines = files.has(file) ? text(file).split("\n") : [];
           const lost = typed.get(`${title}/${file}`)?.filter((line) => !lines.includes(line));
           assert.deepEqual(lost ?? [], [], `${title}/${file}`);
+          for (const line of typed.get(`${title}/${file}`) ?? []) found.add(line);
         }
       };
       await go(tabs[0], LABS[0]);
@@ -189,7 +191,7 @@ inBrowsers(
       tabs.pop();
       await tabs[0].page.reload();
       for (const title of LABS) await go(tabs[0], title).then(() => check(tabs[0]));
-      assert.ok([...typed.values()].flat().length > 100);
+      assert.ok(found.size > STEPS / 2, `only ${found.size} lines were looked for`);
     });
   },
   { "dom.quotaManager.temporaryStorage.fixedLimit": QUOTA / 1024 },

@@ -120,6 +120,7 @@ export class Editor {
     if (!sheet) return;
     this.#view.setState(sheet.state);
     sheet.view = this.#view;
+    this.#view.scrollDOM.scrollTop = 0;
     this.#view.dispatch({ effects: sheet.scroll });
   }
 

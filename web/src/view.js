@@ -2,7 +2,7 @@
 
 import { strFromU8 } from "fflate";
 
-import { HANDOUT, listed } from "./files.js";
+import { HANDOUT, listed, unused } from "./files.js";
 import { at } from "./filing.js";
 import { showHandout } from "./handout.js";
 import { isSame } from "./merge.js";
@@ -56,7 +56,15 @@ function drawState({ state, store }) {
 function drawFiles({ work, desk, store, editor }) {
   const { files, starters, paths, isLab, id } = work;
   const { path } = desk;
-  const titles = [...store.titles].sort(([, a], [, b]) => a.localeCompare(b));
+  // Work that was deleted and kept may have a namesake by now.
+  const taken = new Set();
+  const titles = [...store.titles]
+    .sort(([, a], [, b]) => a.localeCompare(b))
+    .map(([id, title]) => {
+      const label = unused(title, (it) => taken.has(it));
+      taken.add(label);
+      return [id, label];
+    });
   const gone = [...new Set([...listed(starters), path])].filter((it) => it && !paths.includes(it));
   const [own, starter] = [at(files, path), at(starters, path)];
   const isAsFirst = [...starter].every(([path, content]) => isSame(own.get(path), content));
