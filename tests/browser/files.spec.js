@@ -23,7 +23,7 @@ inBrowsers((test) => {
   test("a file of the same name replaces the old one, and the shown file runs", async ({
     open,
   }) => {
-    const tab = await open();
+    const tab = await open({ stop: true });
     const first = await tab.shown();
     await tab.add({ "first.toml": scenario("Second") });
     assert.match(await tab.report(), /Second/);
@@ -57,7 +57,7 @@ inBrowsers((test) => {
   });
 
   test("files are renamed, removed and restored, and each keeps its undo", async ({ open }) => {
-    const tab = await open();
+    const tab = await open({ stop: true });
     await tab.example("script");
     const [toml, files] = [await tab.shown(), () => tab.all("#file option")];
     await tab.keys(["Control+End"], "# mine");
@@ -90,7 +90,7 @@ inBrowsers((test) => {
   });
 
   test("a dropped file is known by its content", async ({ open }) => {
-    const tab = await open();
+    const tab = await open({ stop: true });
     assert.match(await tab.add({ "roads.dat": "0 1\r\n1 2\r\n2 0\r\n2 3\r\n" }), /^Done/);
     assert.match(await tab.report(), /4 vertices and 4 edges/);
     await tab.pick("first.toml");
@@ -107,7 +107,7 @@ inBrowsers((test) => {
   });
 
   test("a link carries its files as data, and overwrites nothing", async ({ open }) => {
-    const tab = await open();
+    const tab = await open({ stop: true });
     const title = "</script><img src=x onerror=alert(1)>";
     await tab.add({ "ring.zip": zipSync(recording("ring", "ring.trace/")) });
     await tab.add({ "large.bin": randomBytes(100_000), "first.toml": scenario(title) });

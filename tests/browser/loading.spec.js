@@ -48,7 +48,8 @@ inBrowsers((test) => {
     await tab.click("#example-form button");
     await tab.until("[data-state=failed]", "did not load");
     site.down = site.missing = undefined;
-    assert.match(await tab.press("#retry"), /^Done.*script.toml/);
+    await tab.click("#retry");
+    await tab.skipRun("script");
     await tab.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
 
     site.down = /./;
@@ -60,7 +61,7 @@ inBrowsers((test) => {
       await tab.until("#status", "Running ");
       assert.equal(await tab.press("#stop"), "Stopped.");
       await tab.type("sync()");
-      assert.match(await tab.press("#run"), /^Done/);
+      assert.match(await tab.run("simulate script.toml --set processors=2"), /^Done/);
       assert.match(await tab.report(), /Lua script/);
     };
     await stopAndRun();

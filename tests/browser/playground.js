@@ -94,10 +94,19 @@ export class Playground {
     return this.press("#run");
   }
 
-  /** @param {string} name */
+  /** Stops the run that the work called `title` opens with. @param {string} title */
+  async skipRun(title) {
+    await this.until("#title", title);
+    await this.page.$eval("#stop", (/** @type {HTMLElement} */ stop) => stop.click());
+    await this.settled();
+  }
+
+  /** Opens an example, to be run on two processors. @param {string} name */
   async example(name) {
     await this.set("#example", name);
-    return this.press("#example-form button");
+    await this.click("#example-form button");
+    await this.skipRun(name);
+    await this.set("#command", `simulate ${name}.toml --set processors=2`);
   }
 
   /** @type {(lab: string, student: string) => Promise<void>} */

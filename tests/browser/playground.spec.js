@@ -19,7 +19,7 @@ const isInView = (/** @type {Playground} */ tab, /** @type {string} */ selector)
 
 inBrowsers((test) => {
   test("an error is marked at its line, and typing in another file goes on", async ({ open }) => {
-    const tab = await open();
+    const tab = await open({ stop: true });
     await tab.example("script");
     await tab.pick("script.lua");
     await tab.type("for i = 1, 3e5 do end\nsend(0, nothing + 1)\n");
@@ -70,17 +70,19 @@ inBrowsers((test) => {
   });
 
   test("each piece of work keeps its own runs, by name", async ({ open }) => {
-    const tab = await open();
+    const tab = await open({ stop: true });
+    await tab.run("simulate first.toml --set processors=2");
     await tab.click("#keep", "slow net");
     await tab.example("script");
     assert.deepEqual(await tab.all("#kept label, #compare"), []);
+    await tab.press("#run");
     await tab.click("#keep", "pi");
     await tab.switchTo("first");
     await tab.saved();
     await tab.page.reload();
     await tab.settled();
     assert.deepEqual(await tab.all("#kept label"), ["slow net"]);
-    await tab.run("simulate first.toml --set cluster.model=infiniband");
+    await tab.run("simulate first.toml --set processors=2 --set cluster.model=infiniband");
     assert.match(await tab.press("#compare"), /^Done/);
     assert.match(await tab.report(), /slow net/);
     await tab.paste("# changed");
@@ -88,8 +90,8 @@ inBrowsers((test) => {
   });
 
   test("what a browser cannot do is done another way, or refused", async ({ open }) => {
-    const tab = await open();
-    assert.match(await tab.run("simulate first.toml --threads 2"), /^Done/);
+    const tab = await open({ stop: true });
+    assert.match(await tab.run("simulate first.toml --threads 2 --set processors=2"), /^Done/);
     assert.match(await tab.text("#output"), /one thread/);
     assert.match(await tab.run("record -- ./a.out"), /a browser cannot/);
     assert.match(await tab.run("simulate first.toml --fast"), /^Error: unexpected argument/);
@@ -98,18 +100,19 @@ inBrowsers((test) => {
     assert.match(await tab.text("#output"), /too large for a tab.*superstep simulate psrs.toml/);
     assert.match(await tab.press("#create", "reports"), /results go to reports/);
     assert.equal(await tab.add({ reports: "mine" }), "Added reports.txt.");
-    assert.match(await tab.run("simulate first.toml"), /^Done.*It does not use reports.txt/);
+    assert.match(
+      await tab.run("simulate first.toml --set processors=2"),
+      /^Done.*It does not use reports.txt/,
+    );
   });
 
   test("a download gives the same figures in the installed program", async ({ open, folder }) => {
-    const tab = await open();
-    await tab.set("#example", "psrs");
-    await tab.click("#example-form button");
-    await tab.until("#title", "psrs");
+    const tab = await open({ stop: true });
+    await tab.example("psrs");
     assert.match(await tab.shown(), /^clock = "counted"/m);
     // As a student might bring it from the installed program.
     await tab.type(readFileSync("scenarios/psrs.toml", "utf8").replace("4_000_000", "20_000"));
-    assert.match(await tab.press("#run"), /^Done/);
+    assert.match(await tab.run("simulate psrs.toml --set processors=1,4"), /^Done/);
     const { files, text } = await tab.download("#download");
     for (const [path, content] of files) {
       mkdirSync(dirname(join(folder.path, path)), { recursive: true });
@@ -130,7 +133,7 @@ inBrowsers((test) => {
       "solved",
       "--student=ada",
     );
-    const tab = await open();
+    const tab = await open({ stop: true });
     await tab.start("1-sync", "ada");
     await tab.settled();
     assert.match(await tab.press("#handout pre button"), /^Done/);
@@ -170,7 +173,7 @@ inBrowsers((test) => {
   test("on a phone results come into view and wrap, and axe finds nothing serious", async ({
     open,
   }) => {
-    const tab = await open({ wait: false });
+    const tab = await open({ stop: true });
     const { page } = tab;
     await page.setViewportSize({ width: 360, height: 640 });
     await page.reload();

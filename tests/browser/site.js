@@ -9,11 +9,12 @@ import { after, before, describe, test } from "node:test";
 import { Folder, launch } from "./harness.js";
 import { Playground } from "./playground.js";
 
-/** @import { Browser, Page } from "playwright-core" */
+/** @import { Browser, BrowserContext, Page } from "playwright-core" */
 /** @import { Outcome } from "../../web/src/command.js" */
 /**
  * @typedef {object} Visit One student, with empty storage.
- * @property {(options?: {address?: string, wait?: boolean}) => Promise<Playground>} open A new tab.
+ * @property {(options?: {address?: string, wait?: boolean, stop?: boolean}) => Promise<Playground>} open
+ *   A new tab. To `stop` the opening example saves time.
  * @property {Site} site
  * @property {Folder} folder For the installed program.
  * @property {Browser} browser
@@ -75,25 +76,35 @@ export function inBrowsers(define, preferences) {
     describe(name, () => {
       /** @type {Browser} */
       let browser;
-      before(async () => (browser = await launch(name, preferences)));
-      after(() => browser.close());
+      /** @type {BrowserContext} */
+      let context;
+      before(async () => {
+        browser = await launch(name, preferences);
+        context = await browser.newContext();
+        // It keeps the window open, which takes as long to make as a test takes.
+        await context.newPage();
+      });
+      /** Storage belongs to a port, so none is given back before the end. @type {Site[]} */
+      const sites = [];
+      after(() => browser.close().then(() => sites.forEach((site) => site.close())));
       define((title, use) => {
         test(title, async (own) => {
-          const [site, context] = [await Site.start(), await browser.newContext()];
+          const site = await Site.start();
+          sites.push(site);
           /** @type {Playground[]} */
           const tabs = [];
-          const open = async ({ address = site.address, wait = true } = {}) => {
+          const open = async ({ address = site.address, wait = true, stop = false } = {}) => {
             const tab = new Playground(await context.newPage());
             tabs.push(tab);
             await tab.page.goto(address);
-            if (wait) await tab.settled();
+            if (stop) await tab.skipRun("first");
+            else if (wait) await tab.settled();
             return tab;
           };
           try {
             await use({ open, site, folder: new Folder(own), browser });
           } finally {
-            await context.close();
-            site.close();
+            await Promise.all(tabs.map(({ page }) => page.close()));
           }
           assert.deepEqual(
             tabs.flatMap((tab) => tab.trouble),

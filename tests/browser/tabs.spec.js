@@ -44,7 +44,7 @@ inBrowsers(
     test("another tab's run, edit or deletion leaves the cursor, undo and typing", async ({
       open,
     }) => {
-      const one = await open();
+      const one = await open({ stop: true });
       await one.start("1-sync", "ada");
       await one.settled();
       await one.pick("totals.lua");
@@ -81,7 +81,7 @@ inBrowsers(
       site,
       browser,
     }) => {
-      const tab = await open();
+      const tab = await open({ stop: true });
       await tab.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
       if (browser.browserType().name() === "chromium") {
         const session = await tab.page.context().newCDPSession(tab.page);
@@ -107,7 +107,7 @@ inBrowsers(
 
     test(`${STEPS} random steps in two tabs lose no typed text`, async ({ open }) => {
       const roll = dice(Number(process.env.SEED ?? 27));
-      const tabs = [await open()];
+      const tabs = [await open({ stop: true })];
       const LABS = ["1-sync a", "1-sync b", "1-sync c"];
       const FILES = ["answers.txt", "post.lua", "totals.lua"];
       /** The lines that must be in each file of each piece of work. @type {Map<string, string[]>} */

@@ -48,8 +48,7 @@ function drawState({ state, store }) {
     unsaved: store.failure,
   });
   enableIf({ stop: name === "running" });
-  if (share) element("progress").setAttribute("value", `${share}`);
-  else element("progress").removeAttribute("value");
+  element("progress").setAttribute("value", `${share}`);
 }
 
 /** @param {Bench} bench */
