@@ -15,8 +15,6 @@ inBrowsers((test) => {
     await tab.drop({ "roads.txt": "0 1\n1 2\n" });
     await tab.start("3-inner-product", "ada");
     assert.match(await tab.text("#loading"), /Loading.*waits its turn/);
-    // Without its service worker, the next visit loads in the same way.
-    site.missing = /offline.js/;
     release();
     await tab.settled();
     assert.match(await tab.text("#handout"), /Lab 3/);

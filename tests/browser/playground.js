@@ -29,19 +29,43 @@ export class Playground {
     });
   }
 
-  /** Waits until `selector` matches. Tabs in the background draw no frames, so this asks by the clock. */
-  async until(/** @type {string} */ selector, /** @type {string} */ text = "") {
-    await this.page.waitForFunction(
-      ([selector, text]) => document.querySelector(selector)?.textContent.includes(text),
-      [selector, text],
-      { polling: 10 },
+  /**
+   * What `use` makes of the first match of `selector`, once there is one that holds `text`. It is a
+   * single call, and waits by no timer, as a tab in the background has slow ones.
+   * @type {<Given, Made>(selector: string, use: (part: any, given: Given) => Made, given: Given, text?: string) => Promise<Awaited<Made>>}
+   */
+  #with(selector, use, given, text = "") {
+    const find = (/** @type {string} */ selector, /** @type {string} */ text) =>
+      new Promise((resolve, reject) => {
+        const look = () => {
+          const part = document.querySelector(selector);
+          if (!part?.textContent.includes(text)) return;
+          watcher.disconnect();
+          resolve(part);
+        };
+        const watcher = new MutationObserver(look);
+        watcher.observe(document, {
+          subtree: true,
+          childList: true,
+          attributes: true,
+          characterData: true,
+        });
+        setTimeout(() => reject(new Error(`no ${selector} holds "${text}"`)), 60_000);
+        look();
+      });
+    const [wanted, argument] = [[selector, text], [given]].map((it) => JSON.stringify(it));
+    return this.page.evaluate(
+      `(${find})(...${wanted}).then((part) => (${use})(part, ...${argument}))`,
     );
   }
 
+  until(/** @type {string} */ selector, text = "") {
+    return this.#with(selector, () => {}, null, text);
+  }
+
   /** The status, once nothing runs or waits. */
-  async settled() {
-    await this.until("[data-state=ready]");
-    return this.text("#status");
+  settled() {
+    return this.#with("[data-state=ready] #status", (status) => `${status.textContent}`, null);
   }
 
   saved() {
@@ -54,11 +78,15 @@ export class Playground {
     /** @type {string | undefined} */ answer = undefined,
   ) {
     this.#answer = answer;
-    const isUsable = await this.page.$eval(selector, (/** @type {HTMLElement} */ control) => {
-      const isUsable = control.checkVisibility() && !control.matches(":disabled");
-      control.click();
-      return isUsable;
-    });
+    const isUsable = await this.#with(
+      selector,
+      (/** @type {HTMLElement} */ control) => {
+        const isUsable = control.checkVisibility() && !control.matches(":disabled");
+        control.click();
+        return isUsable;
+      },
+      null,
+    );
     assert.ok(isUsable, `${selector} is hidden or disabled`);
   }
 
@@ -73,7 +101,7 @@ export class Playground {
 
   /** Sets a field or a list as the user would. */
   async set(/** @type {string} */ selector, /** @type {string} */ value) {
-    const found = await this.page.$eval(
+    const found = await this.#with(
       selector,
       (/** @type {HTMLInputElement | HTMLSelectElement} */ field, value) => {
         const options =
@@ -97,7 +125,7 @@ export class Playground {
   /** Stops the run that the work called `title` opens with. @param {string} title */
   async skipRun(title) {
     await this.until("#title", title);
-    await this.page.$eval("#stop", (/** @type {HTMLElement} */ stop) => stop.click());
+    await this.#with("#stop", (stop) => stop.click(), null);
     await this.settled();
   }
 
@@ -119,11 +147,12 @@ export class Playground {
   /** @param {string} title */
   async switchTo(title) {
     await this.set("#project", title);
-    await this.page.waitForFunction(
-      (it) => document.getElementById("title")?.textContent === it,
-      title,
-      { polling: 10 },
-    );
+    await this.until(`#project [selected][value="${await this.value("#project")}"]`);
+  }
+
+  /** Of the open work. */
+  title() {
+    return this.#with("#title", (title) => `${title.textContent}`, null);
   }
 
   /** @param {string} file */
@@ -133,14 +162,14 @@ export class Playground {
 
   /** Presses `keys` in the editor, and then types `text`. */
   async keys(/** @type {string[]} */ keys, text = "") {
-    await this.page.focus(".cm-content");
+    await this.#with(".cm-content", (editor) => editor.focus(), null);
     for (const key of keys) await this.page.keyboard.press(key);
     await this.page.keyboard.type(text);
   }
 
   /** Pastes `text` at the end of the editor's text, or in its place. */
   async paste(/** @type {string} */ text, where = "End") {
-    await this.page.$eval(
+    await this.#with(
       ".cm-content",
       (editor, [text, key]) => {
         editor.focus();
@@ -183,8 +212,12 @@ export class Playground {
 
   /** The texts of all that `selector` matches and the user can see. @param {string} selector */
   all(selector) {
-    return this.page.$$eval(selector, (all) =>
-      all.filter((it) => it.matches("option") || it.checkVisibility()).map((it) => it.textContent),
+    return this.page.evaluate(
+      (selector) =>
+        [...document.querySelectorAll(selector)]
+          .filter((it) => it.matches("option") || it.checkVisibility())
+          .map((it) => it.textContent),
+      selector,
     );
   }
 
@@ -195,7 +228,7 @@ export class Playground {
 
   /** @param {string} selector */
   value(selector) {
-    return this.page.$eval(selector, (/** @type {HTMLInputElement} */ field) => field.value);
+    return this.#with(selector, (/** @type {HTMLInputElement} */ field) => field.value, null);
   }
 
   /** The editor's text, as far as it is drawn. */
@@ -214,20 +247,24 @@ export class Playground {
   /** @param {string} selector */
   async download(selector) {
     // The zip is taken from the link that the page clicks, as drivers differ in how they save it.
-    const saved = await this.page.$eval(selector, async (control) => {
-      const { click } = HTMLAnchorElement.prototype;
-      const { createObjectURL } = URL;
-      /** @type {Blob} */
-      const blob = await new Promise((done) => {
-        HTMLAnchorElement.prototype.click = () => {};
-        URL.createObjectURL = (/** @type {Blob} */ blob) => (done(blob), createObjectURL(blob));
-        control.dispatchEvent(new MouseEvent("click"));
-      });
-      [HTMLAnchorElement.prototype.click, URL.createObjectURL] = [click, createObjectURL];
-      const reader = new FileReader();
-      await new Promise((onload) => Object.assign(reader, { onload }).readAsDataURL(blob));
-      return `${reader.result}`.split(",")[1];
-    });
+    const saved = await this.#with(
+      selector,
+      async (control) => {
+        const { click } = HTMLAnchorElement.prototype;
+        const { createObjectURL } = URL;
+        /** @type {Blob} */
+        const blob = await new Promise((done) => {
+          HTMLAnchorElement.prototype.click = () => {};
+          URL.createObjectURL = (/** @type {Blob} */ blob) => (done(blob), createObjectURL(blob));
+          control.dispatchEvent(new MouseEvent("click"));
+        });
+        [HTMLAnchorElement.prototype.click, URL.createObjectURL] = [click, createObjectURL];
+        const reader = new FileReader();
+        await new Promise((onload) => Object.assign(reader, { onload }).readAsDataURL(blob));
+        return `${reader.result}`.split(",")[1];
+      },
+      null,
+    );
     const bytes = Buffer.from(saved, "base64");
     const inside = Object.entries(unzipSync(bytes));
     const files = new Map(inside.map(([path, it]) => [path.replace(/^.*?\//, ""), it]));

@@ -32,8 +32,8 @@ export class Site {
   address = "";
   /** The files whose connections are cut. @type {RegExp | undefined} */
   down;
-  /** The files that are not found. @type {RegExp | undefined} */
-  missing;
+  /** Those that are not found. Few tests need the service worker. @type {RegExp | undefined} */
+  missing = /offline/;
   #held = Promise.resolve();
   #server = createServer(async ({ url = "" }, response) => {
     const name = url.replace(/\?.*/, "").replace(FOLDER, "") || "index.html";

@@ -1,13 +1,14 @@
 // Two tabs on the same work, and storage that is full.
 
 import assert from "node:assert/strict";
+import { randomBytes } from "node:crypto";
 
 import { inBrowsers } from "./site.js";
 
 /** @import { Playground } from "./playground.js" */
 
 /** Bytes of storage that a site gets. */
-const QUOTA = 40 * 2 ** 20;
+const QUOTA = 4 * 2 ** 20;
 const STEPS = 300;
 
 /** Fills the site's storage with a database of the test's own, or empties that. */
@@ -21,7 +22,7 @@ const ballast = (/** @type {Playground} */ tab, /** @type {boolean} */ isFull) =
     request.onupgradeneeded = () =>
       request.result.createObjectStore("all", { autoIncrement: true });
     await new Promise((onsuccess) => Object.assign(request, { onsuccess }));
-    for (let size = 2 ** 22; size > 500;) {
+    for (let size = 2 ** 19; size > 500;) {
       const bytes = new Uint8Array(size);
       for (let at = 0; at < size; at += 2 ** 16)
         crypto.getRandomValues(bytes.subarray(at, at + 2 ** 16));
@@ -30,7 +31,10 @@ const ballast = (/** @type {Playground} */ tab, /** @type {boolean} */ isFull) =
       const { type } = await new Promise(
         (end) => (transaction.oncomplete = transaction.onabort = end),
       );
-      if (type === "abort") size /= 4;
+      if (type === "complete") continue;
+      size /= 4;
+      // Firefox refuses the writes of the next transaction.
+      request.result.transaction("all", "readwrite");
     }
     request.result.close();
   }, isFull);
@@ -81,13 +85,14 @@ inBrowsers(
       site,
       browser,
     }) => {
-      const tab = await open({ stop: true });
-      await tab.page.evaluate(() => navigator.serviceWorker.ready.then(() => {}));
+      const tab = await open({ address: `${site.address}frame.html`, wait: false });
       if (browser.browserType().name() === "chromium") {
         const session = await tab.page.context().newCDPSession(tab.page);
         const { origin } = new URL(site.address);
         await session.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: QUOTA });
       }
+      await tab.page.goto(site.address);
+      await tab.skipRun("first");
       await tab.saved();
       await ballast(tab, true);
       const roll = dice(1);
@@ -95,14 +100,25 @@ inBrowsers(
       await tab.paste(long, "Home");
       await tab.until("#failure", "Not saved: this browser's storage is full");
       await tab.keys(["Control+End"], "# more");
-      assert.match(await tab.press("#run"), /^Done/);
+      assert.match(await tab.run("simulate first.toml --set processors=2"), /^Done/);
       assert.match(await tab.text("#unsaved"), /Not saved/);
       const typed = (await tab.download("#rescue")).text("first.toml");
       assert.ok(typed.startsWith(long) && typed.endsWith("# more"));
       await ballast(tab, false);
       await tab.saved();
       assert.equal(await tab.text("#unsaved"), "");
-      assert.ok((await (await open()).download("#download")).text("first.toml") === typed);
+
+      // A file that does not fit keeps no other from being saved.
+      await tab.add({ "large.bin": randomBytes(QUOTA) });
+      await tab.until("#failure", "is full");
+      const other = await open();
+      await tab.pick("first.toml");
+      await tab.paste("# small\n", "Home");
+      await other.until(".cm-content", "# small");
+      assert.ok((await other.download("#download")).text("first.toml") === `# small\n${typed}`);
+      await tab.pick("large.bin");
+      await tab.click("#remove");
+      await tab.saved();
     });
 
     test(`${STEPS} random steps in two tabs lose no typed text`, async ({ open }) => {
@@ -117,8 +133,6 @@ inBrowsers(
         [...typed.keys()]
           .filter((key) => key.startsWith(start))
           .forEach((key) => typed.delete(key));
-      const titleOf = (/** @type {Playground} */ tab) =>
-        tab.page.$eval("#title", (it) => it.textContent);
       /** Waits until both tabs have saved all, and have heard of all. */
       const agree = async () => {
         for (const tab of [...tabs, ...tabs]) await tab.saved();
@@ -127,11 +141,11 @@ inBrowsers(
         await agree();
         await tab.start("1-sync", title.slice(-1));
         await tab.settled();
-        assert.equal(await titleOf(tab), title);
+        assert.equal(await tab.title(), title);
       };
       const check = async (/** @type {Playground} */ tab) => {
         await agree();
-        const [title, { files, text }] = [await titleOf(tab), await tab.download("#submit")];
+        const [title, { files, text }] = [await tab.title(), await tab.download("#submit")];
         for (const file of FILES) {
           const lines = files.has(file) ? text(file).split("\n") : [];
           const lost = typed.get(`${title}/${file}`)?.filter((line) => !lines.includes(line));
@@ -150,7 +164,7 @@ inBrowsers(
         /** @type {string} */ mark,
         where = "End",
       ) => {
-        const key = `${await titleOf(tab)}/${file}`;
+        const key = `${await tab.title()}/${file}`;
         const line = `${file.endsWith("lua") ? "--" : "#"} ${mark}`;
         await tab.pick(file);
         await tab.paste(where === "End" ? `\n${line}` : `${line}\n`, where);
@@ -177,8 +191,8 @@ inBrowsers(
         } else {
           await check(tab);
           const [title, isShared] = [
-            await titleOf(tab),
-            (await titleOf(tab)) === (await titleOf(other)),
+            await tab.title(),
+            (await tab.title()) === (await other.title()),
           ];
           await tab.press("#delete", "yes");
           if (isShared) await edit(other, file, `${step}`);

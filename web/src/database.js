@@ -41,7 +41,14 @@ const transact = (job) =>
       transaction.oncomplete = resolve;
       transaction.onabort = () => reject(transaction.error);
     });
-    return (await Promise.all([job(table), ended]))[0];
+    const made = job(table);
+    // What throws has not failed in the database's eyes.
+    made.catch(() => transaction.abort()).catch(() => {});
+    const [, end] = await Promise.allSettled([made, ended]);
+    if (end.status === "fulfilled") return made;
+    // Once storage was full, Firefox spends the next transaction on tidying up, and refuses its writes.
+    await use("readwrite", (table) => done(table.transaction)).catch(() => {});
+    throw end.reason;
   });
 
 /** @returns {Promise<Map<string, string>>} The title of each piece of work, by id. */

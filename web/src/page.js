@@ -51,6 +51,6 @@ export function write(id, text) {
 export function offer(id, options, chosen) {
   if (!isNew(id, JSON.stringify([options, chosen]))) return;
   const option = (/** @type {string[]} */ [value, label = value]) =>
-    new Option(label, value, false, value === chosen);
+    new Option(label, value, value === chosen, value === chosen);
   select(id).replaceChildren(...options.map(option));
 }

@@ -104,6 +104,8 @@ class Lane {
 
 export class Simulator {
   #questions;
+  /** The last answer about scenarios, which each look at a file asks for. @type {{files: Files, contents: Map<string, Content>}} */
+  #inspected = { files: new Map(), contents: new Map() };
 
   /** @param {Promise<Program>} program */
   constructor(program) {
@@ -134,7 +136,13 @@ export class Simulator {
   /** The scenarios among `files`, by path. @param {Files} files */
   async scenarios(files) {
     const typed = new Map([...files].filter(([path]) => /\.toml$/i.test(path)));
-    const all = await this.inspect([...typed.keys()].sort(), typed);
+    const { files: last } = this.#inspected;
+    if (last.size !== typed.size || [...typed].some(([path, it]) => last.get(path) !== it))
+      this.#inspected = {
+        files: typed,
+        contents: await this.inspect([...typed.keys()].sort(), typed),
+      };
+    const all = this.#inspected.contents;
     return new Map([...all].flatMap(([path, it]) => (it.kind === "scenario" ? [[path, it]] : [])));
   }
 
