@@ -91,6 +91,12 @@ inBrowsers((test) => {
 
   test("a dropped file is known by its content", async ({ open }) => {
     const tab = await open({ stop: true });
+    await tab.add({
+      "a-model.toml": readFileSync("models/gigabit.toml"),
+      "prices.csv": "name,price\na,3\nb,4\n",
+    });
+    await tab.pick("prices.csv");
+    assert.match(await tab.press("#use-input"), /no kernel can read prices.csv/);
     assert.match(await tab.add({ "roads.dat": "0 1\r\n1 2\r\n2 0\r\n2 3\r\n" }), /^Done/);
     assert.match(await tab.report(), /4 vertices and 4 edges/);
     await tab.pick("first.toml");
@@ -104,6 +110,9 @@ inBrowsers((test) => {
     await tab.run("simulate 'my keys.toml' --set processors=2 --set kernel.save=true");
     const { text } = await tab.download("#download");
     assert.equal(text("reports/my keys/output/sorted.txt"), "1\n2\n3\n");
+    await tab.pick("prices.csv");
+    await tab.press("#use-input");
+    assert.match(await tab.text("#output"), /column/);
   });
 
   test("a link carries its files as data, and overwrites nothing", async ({ open }) => {

@@ -61,12 +61,26 @@ export class Bench {
     this.store.change(this.work, new Map([["command", command]]));
   }
 
-  /** The scenario that the command names, or else the first. */
-  get scenario() {
-    const all = this.work.paths.filter((path) => path.endsWith(".toml"));
+  /** Of the files `all`, the first that the command names, or else the first. @param {string[]} all */
+  #named(all) {
     const place = (/** @type {string} */ path) => this.command.indexOf(path);
     const named = all.filter((path) => names(this.command, path));
-    return named.sort((a, b) => place(a) - place(b))[0] ?? all.at(0);
+    return named.sort((a, b) => place(a) - place(b)).at(0) ?? all.at(0);
+  }
+
+  /** The main file, as far as names tell. */
+  get mainFile() {
+    const { paths, isLab } = this.work;
+    return (
+      (isLab ? ANSWERS : this.#named(paths.filter((it) => it.endsWith(".toml")))) ?? paths[0] ?? ""
+    );
+  }
+
+  /** The scenario that the user works on. */
+  async scenario() {
+    const all = await this.state.simulator.scenarios(this.work.files);
+    const path = this.#named([...all.keys()]);
+    return { path, takesInput: Boolean(all.get(path ?? "")?.takes_input) };
   }
 
   /** @param {Work} work */
@@ -77,7 +91,7 @@ export class Bench {
     this.desk = this.#desks.get(work.id) ?? new Desk();
     this.#desks.set(work.id, this.desk);
     input("command").value = typed || (work.setting("command") ?? "");
-    this.show(this.desk.path || (work.isLab ? ANSWERS : (this.scenario ?? work.paths[0] ?? "")));
+    this.show(this.desk.path || this.mainFile);
     this.state.say(work.isLab ? "Read the handout. Your work is saved as you type." : "Ready.");
   }
 
@@ -106,7 +120,8 @@ export class Bench {
 
   /** Saves the command line, also as the command of its file. */
   commandTyped() {
-    const { command, scenario = "" } = this;
+    const { command } = this;
+    const scenario = this.#named(this.work.paths.filter((it) => it.endsWith(".toml"))) ?? "";
     const key = `command-for/${names(command, scenario) ? scenario : this.desk.path}`;
     this.store.change(this.work, new Map(Object.entries({ command, [key]: command })));
   }
@@ -122,17 +137,23 @@ export class Bench {
     });
   }
 
-  /** A command that uses `path`, if one is known. @param {string} path */
-  async commandFor(path) {
+  /** The command of a scenario that is `path` or reads it. @param {string} path */
+  async commandOfScenario(path) {
     const { work, command } = this;
-    if (work.isLab && path === ANSWERS) return "lab check";
     const all = await this.state.simulator.scenarios(work.files);
     const reads = (/** @type {string} */ it) =>
       all.get(it)?.inputs.some((input) => isWithin(path, input.replace(/(^|\/)\.\//g, "$1")));
     const users = all.has(path) ? [path] : [...all.keys()].filter(reads);
-    if ([path, ...users].some((it) => names(command, it))) return command;
-    const [file = path] = users;
-    return work.setting(`command-for/${file}`) || all.get(file)?.command;
+    if (users.some((it) => names(command, it))) return command;
+    return users[0] && (work.setting(`command-for/${users[0]}`) || all.get(users[0])?.command);
+  }
+
+  /** A command that uses `path`, if one is known. @param {string} path */
+  async commandFor(path) {
+    const { work, command } = this;
+    if (work.isLab && path === ANSWERS) return "lab check";
+    if (names(command, path)) return command;
+    return (await this.commandOfScenario(path)) || work.setting(`command-for/${path}`);
   }
 
   /**

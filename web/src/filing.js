@@ -61,7 +61,7 @@ export function rename(bench) {
 export function remove(bench) {
   const { path } = bench.desk;
   bench.replace(`remove ${path}`, new Map(), [path]);
-  bench.pick(bench.scenario ?? bench.work.paths[0] ?? "");
+  bench.pick(bench.mainFile);
   bench.state.say(`Removed ${path}.`);
 }
 

@@ -2,7 +2,17 @@
 
 import { quote } from "shlex";
 
-import { ANSWERS, MANIFEST, encode, folderOf, listed, moved, stemOf, unused } from "./files.js";
+import {
+  ANSWERS,
+  MANIFEST,
+  encode,
+  folderOf,
+  listed,
+  moved,
+  only,
+  stemOf,
+  unused,
+} from "./files.js";
 import { run } from "./running.js";
 
 /** @import { Bench } from "./bench.js" */
@@ -31,9 +41,15 @@ async function inspect(
   const depth = (/** @type {string} */ path) => path.split("/").length;
   const first = paths.toSorted((a, b) => depth(a) - depth(b)).slice(0, MOST_INSPECTED);
   const folder = bench.desk.folder(files);
-  const contents = await bench.state.simulator.inspect(first, folder, bench.scenario);
+  const contents = await bench.state.simulator.inspect(
+    first,
+    folder,
+    (await bench.scenario()).path,
+  );
   for (const path of first) {
     if (/\.lua$/i.test(path)) contents.set(path, SCRIPT);
+    // Prose may quote a table.
+    if (/\.md$/i.test(path)) contents.set(path, { kind: "unknown" });
     if (files.has(`${path}/${MANIFEST}`)) contents.set(path, RECORDING);
   }
   return contents;
@@ -64,15 +80,16 @@ function writeScenario(
 /** Gives a new script a scenario, unless one names it. @type {(bench: Bench, path: string) => Promise<void>} */
 export async function adoptScript(bench, path) {
   const { work } = bench;
-  const command = await bench.commandFor(path);
+  const command = await bench.commandOfScenario(path);
   if (work !== bench.work || command) return;
   writeScenario(bench, path, { kernel: "script", key: "file" });
-  if (bench.desk.path === path) bench.command = (await bench.commandFor(path)) ?? bench.command;
+  if (bench.desk.path === path)
+    bench.command = (await bench.commandOfScenario(path)) || bench.command;
 }
 
 /** @type {(bench: Bench, paths: string[]) => Promise<void>} */
 export async function calibrate(bench, paths) {
-  const [model, { scenario }] = [freeName(bench, "model.toml"), bench];
+  const [model, { path: scenario }] = [freeName(bench, "model.toml"), await bench.scenario()];
   const { status } = await run(bench, `calibrate ${paths.map(quote).join(" ")} --out ${model}`);
   if (status || !scenario) return;
   bench.command = `simulate ${quote(scenario)} --set cluster.model=${model}`;
@@ -85,10 +102,9 @@ async function commandUsing(
   /** @type {string} */ path,
   /** @type {Content} */ content,
 ) {
-  const [known, { scenario }] = [await bench.commandFor(path), bench];
+  const { path: scenario } = await bench.scenario();
   const simulate = (/** @type {string[]} */ ...words) =>
     scenario && `simulate ${[scenario, ...words].map(quote).join(" ")}`;
-  if (known) return known;
   if (content.kind === "scenario") return content.command;
   if (content.kind === "model") return simulate("--set", `cluster.model=${path}`);
   if (content.kind === "times") return simulate("--real", path);
@@ -106,11 +122,18 @@ async function commandUsing(
 export async function use(bench, path, content) {
   const found = content ?? (await inspect(bench, [path], new Map())).get(path);
   if (found?.kind === "benchmark") return calibrate(bench, [path]);
-  const command = found && (await commandUsing(bench, path, found));
+  const { path: scenario = "", takesInput } = await bench.scenario();
+  const setting = `kernel.input=${JSON.stringify(path)}`;
   // The scenario's own reader says best what is wrong with a file that none accepts.
-  bench.command =
-    command ??
-    `simulate ${quote(bench.scenario ?? "")} --set ${quote(`kernel.input=${JSON.stringify(path)}`)}`;
+  const command =
+    (await bench.commandOfScenario(path)) ||
+    (found && (await commandUsing(bench, path, found))) ||
+    (takesInput && `simulate ${quote(scenario)} --set ${quote(setting)}`);
+  if (!command)
+    throw new Error(
+      `no kernel can read ${path} as it is; add it to an example such as bfs or psrs, and use it there to see why`,
+    );
+  bench.command = command;
   await run(bench, bench.command);
 }
 
@@ -127,8 +150,12 @@ export async function add(bench, shelf, files, edits) {
   const contents = [...(await inspect(bench, paths, files))];
   for (const [path, content] of contents) {
     if (content.kind !== "answers") continue;
-    const own = moved(files, folderOf(path), "");
-    own.delete(path.slice(folderOf(path).length));
+    const folder = folderOf(path);
+    const own = new Map([
+      ...only(files, (it) => !it.startsWith(folder)),
+      ...moved(files, folder, ""),
+    ]);
+    own.delete(path.slice(folder.length));
     return shelf.openSubmission(content, own.set(ANSWERS, files.get(path) ?? encode("")));
   }
   const replaced = paths.filter((path) => bench.work.paths.includes(path));
@@ -141,10 +168,10 @@ export async function add(bench, shelf, files, edits) {
   if (!isTyping()) bench.show(path);
   const benchmarks = contents.filter(([, it]) => it.kind === "benchmark").map(([path]) => path);
   if (content.kind === "benchmark") return calibrate(bench, benchmarks);
-  const command = await commandUsing(bench, path, content);
+  const command = (await bench.commandFor(path)) || (await commandUsing(bench, path, content));
   if (!command) return;
   bench.command = command;
   if (content.kind === "input" && content !== SCRIPT && !replaced.includes(path) && !isTyping())
-    bench.show(bench.scenario ?? path);
+    bench.show((await bench.scenario()).path ?? path);
   await run(bench, command);
 }

@@ -6,7 +6,7 @@
 /** @import { Files } from "./files.js" */
 /** @typedef {{script: string, module: WebAssembly.Module}} Program */
 /**
- * @typedef {{kind: "scenario", command: string, inputs: string[], counted: string | null}
+ * @typedef {{kind: "scenario", command: string, takes_input: boolean, inputs: string[], counted: string | null}
  *   | {kind: "answers", lab: string, student: string}
  *   | {kind: "input", kernel: string, key: string, fits: boolean}
  *   | {kind: "model" | "results" | "benchmark" | "times" | "unknown"}} Content

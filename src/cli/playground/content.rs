@@ -35,6 +35,8 @@ pub(super) enum Content {
     Scenario {
         /// The arguments that run it.
         command: String,
+        /// Whether its kernel has the key `input`.
+        takes_input: bool,
         /// The files that it reads, and itself, as far as it can be read.
         inputs: Vec<PathBuf>,
         /// Its text with the clock that a browser uses, if it does not say so itself.
@@ -70,11 +72,16 @@ impl Content {
         let runs = ["kernel", "processors", "sweep"].iter().any(|key| keys.contains_key(*key));
         let has = |column| table::Table::read(path, &["processors", column]).is_ok();
         Some(match () {
-            () if runs || is_named && keys.is_empty() => Self::Scenario {
-                command: command_for(path, text),
-                inputs: Scenario::read(path, &[], kinds).map_or(Vec::new(), |it| it.inputs()),
-                counted: counted(text).filter(|_| runs),
-            },
+            () if runs || is_named && keys.is_empty() => {
+                let scenario = Scenario::read(path, &[], kinds).ok();
+                let mut files = scenario.iter().flat_map(|it| it.points[0].program.kind.files);
+                Self::Scenario {
+                    command: command_for(path, text),
+                    takes_input: files.any(|(key, _)| *key == "input"),
+                    inputs: scenario.iter().flat_map(Scenario::inputs).collect(),
+                    counted: counted(text).filter(|_| runs),
+                }
+            }
             () if is_named => Self::Model,
             () if let Some(owner) = Owner::of(text) => Self::Answers(owner),
             () if read_json::<Json>(path).is_ok_and(|it| it["scenario"].is_object()) => {
