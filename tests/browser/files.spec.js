@@ -68,7 +68,9 @@ inBrowsers((test) => {
     await tab.click("#rename", "my pi.toml");
     assert.deepEqual(await files(), ["my pi.toml", "script.lua", "script.toml (removed)"]);
     assert.match(await tab.press("#run"), /^Done.*my pi.toml/);
-    await tab.keys(["Control+z"]);
+    await tab.keys([], " too");
+    assert.equal(await tab.shown(), `${toml}# mine too`);
+    await tab.keys(["Control+z", "Control+z"]);
     assert.equal(await tab.shown(), toml);
     assert.match(await tab.press("#rename", "script.lua"), /there is a script.lua already/);
 

@@ -114,7 +114,10 @@ export class Editor {
   show(sheet) {
     if (sheet === this.sheet) return;
     // Keys that were meant for one file must not land in another.
-    this.#view.contentDOM.blur();
+    const { contentDOM } = this.#view;
+    contentDOM.blur();
+    // The browser's own cursor would be taken for that of the next file.
+    if (contentDOM.contains(getSelection()?.anchorNode ?? null)) getSelection()?.empty();
     this.sheet?.leave();
     this.sheet = sheet;
     if (!sheet) return;

@@ -1,4 +1,4 @@
-// Two tabs on the same work, and storage that is full.
+// Two tabs on the same work, and storage that is full. It takes longest, and its name starts it first.
 
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
