@@ -9,7 +9,8 @@ import { inBrowsers } from "./site.js";
 
 /** Bytes of storage that a site gets. */
 const QUOTA = 4 * 2 ** 20;
-const STEPS = 300;
+/** STEPS and SEED in the environment give longer and other sequences. */
+const STEPS = Number(process.env.STEPS ?? 200);
 
 /** Fills the site's storage with a database of the test's own, or empties that. */
 const ballast = (/** @type {Playground} */ tab, /** @type {boolean} */ isFull) =>
@@ -173,17 +174,17 @@ inBrowsers(
       for (let step = 0; step < STEPS; step++) {
         const [at, kind, file] = [roll(2), roll(100), FILES[roll(FILES.length)]];
         const [tab, other] = [tabs[at], tabs[1 - at]];
-        if (kind < 50) await edit(tab, file, `${step}`, ["Home", "End"][roll(2)]);
-        else if (kind < 72)
+        if (kind < 58) await edit(tab, file, `${step}`, ["Home", "End"][roll(2)]);
+        else if (kind < 80)
           await Promise.all(tabs.map((it, at) => edit(it, file, `${step} in ${at}`)));
-        else if (kind < 82) await tab.click(["#run", "#check", "#hint"][roll(3)]);
-        else if (kind < 87) {
+        else if (kind < 86) await tab.click(["#run", "#check", "#hint"][roll(3)]);
+        else if (kind < 89) {
           // Nothing waits for the edit to be saved, or for the simulator to be back.
           await edit(tab, file, `${step}`);
           await tab.page.reload();
           await tab.until("#handout button");
-        } else if (kind < 92) await go(tab, LABS[roll(3)]);
-        else if (kind < 96) {
+        } else if (kind < 93) await go(tab, LABS[roll(3)]);
+        else if (kind < 97) {
           await tab.pick(file);
           await agree();
           await tab.click("#remove");

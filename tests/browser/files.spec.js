@@ -24,6 +24,7 @@ inBrowsers((test) => {
     open,
   }) => {
     const tab = await open({ stop: true });
+    await tab.type(scenario("First"));
     const first = await tab.shown();
     await tab.add({ "first.toml": scenario("Second") });
     assert.match(await tab.report(), /Second/);
@@ -35,7 +36,7 @@ inBrowsers((test) => {
     await tab.set("#command", "simulate week2/first.toml --set processors=4");
     await tab.pick("first.toml");
     assert.match(await tab.press("#run"), /^Done.*: simulate first.toml\.$/);
-    assert.match(await tab.text("#output"), /^An inner product/m);
+    assert.match(await tab.text("#output"), /^First/m);
     await tab.pick("week2/first.toml");
     assert.match(await tab.press("#run"), /^Done.*: simulate week2.first.toml --set processors=4/);
 

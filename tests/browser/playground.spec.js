@@ -39,7 +39,11 @@ inBrowsers((test) => {
   });
 
   test("each command shows its own plots, and says when it is out of date", async ({ open }) => {
-    const tab = await open();
+    const tab = await open({ stop: true });
+    await tab.type(
+      readFileSync("scenarios/first.toml", "utf8").replace(/^processors.*/m, "processors = [1, 2]"),
+    );
+    await tab.press("#run");
     assert.match(await tab.report(), /speedup/i);
     await tab.run("predict first.toml");
     assert.ok((await tab.all("#plots figcaption")).includes("reports/first/predicted-strong.svg"));
@@ -176,8 +180,8 @@ inBrowsers((test) => {
     const tab = await open({ stop: true });
     const { page } = tab;
     await page.setViewportSize({ width: 360, height: 640 });
-    await page.reload();
-    await tab.settled();
+    await tab.until("#menu:not([open])");
+    await tab.set("#command", "simulate first.toml --set processors=2,4");
     const audit = async (/** @type {string} */ control) => {
       await page.evaluate(() => scrollTo(0, 0));
       assert.ok((await isInView(tab, "#run")) && (await isInView(tab, control)));

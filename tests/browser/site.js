@@ -27,6 +27,9 @@ const FOLDER = "/course/play/";
 /** @type {Record<string, string>} */
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
 
+/** Firefox draws in software here, and would start spare processes. */
+const THRIFT = { "layout.frame_rate": 5, "dom.ipc.processPrelaunch.fission.number": 0 };
+
 /** It sets no special headers, and has the site in a sub-folder. */
 export class Site {
   address = "";
@@ -79,8 +82,8 @@ export function inBrowsers(define, preferences) {
       /** @type {BrowserContext} */
       let context;
       before(async () => {
-        browser = await launch(name, preferences);
-        context = await browser.newContext();
+        browser = await launch(name, { ...THRIFT, ...preferences });
+        context = await browser.newContext({ viewport: { width: 800, height: 600 } });
         // It keeps the window open, which takes as long to make as a test takes.
         await context.newPage();
       });

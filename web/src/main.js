@@ -71,7 +71,9 @@ function share() {
 }
 
 /** On a narrow screen, the ways to other work fold away. */
-const foldMenu = () => element("menu").toggleAttribute("open", innerWidth > 700);
+const narrow = matchMedia("(max-width: 700px)");
+const foldMenu = () => element("menu").toggleAttribute("open", !narrow.matches);
+narrow.addEventListener("change", foldMenu);
 
 inTurn("example-form", "submit", () => {
   foldMenu();

@@ -6,7 +6,7 @@ import { HANDOUT, listed, unused } from "./files.js";
 import { at } from "./filing.js";
 import { showHandout } from "./handout.js";
 import { isSame } from "./merge.js";
-import { button, element, isNew, make, offer, write } from "./page.js";
+import { element, isNew, make, offer, write } from "./page.js";
 import { showResult } from "./report.js";
 
 /** @import { Bench } from "./bench.js" */
@@ -118,9 +118,7 @@ function drawResult({ work, desk }, handout, { run, forget }) {
       );
     element("kept").replaceChildren(...kept.map(chip));
   }
-  button("compare").textContent = desk.results.some((it) => it.run)
-    ? "Compare with the last run"
-    : "Compare";
+  write("compare", desk.results.some((it) => it.run) ? "Compare with the last run" : "Compare");
 }
 
 /** @type {(bench: Bench, actions: Actions) => void} */
