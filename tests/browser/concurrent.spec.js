@@ -105,6 +105,11 @@ inBrowsers(
       assert.match(await tab.text("#unsaved"), /Not saved/);
       const typed = (await tab.download("#rescue")).text("first.toml");
       assert.ok(typed.startsWith(long) && typed.endsWith("# more"));
+      if (browser.browserType().name() === "chromium") {
+        // There a closing tab's note has room of its own. Firefox only asks whether to leave.
+        await tab.page.reload();
+        await tab.until("#failure", "is full");
+      }
       await ballast(tab, false);
       await tab.saved();
       assert.equal(await tab.text("#unsaved"), "");
@@ -178,13 +183,13 @@ inBrowsers(
         else if (kind < 80)
           await Promise.all(tabs.map((it, at) => edit(it, file, `${step} in ${at}`)));
         else if (kind < 86) await tab.click(["#run", "#check", "#hint"][roll(3)]);
-        else if (kind < 89) {
+        else if (kind < 91) {
           // Nothing waits for the edit to be saved, or for the simulator to be back.
           await edit(tab, file, `${step}`);
           await tab.page.reload();
           await tab.until("#handout button");
-        } else if (kind < 93) await go(tab, LABS[roll(3)]);
-        else if (kind < 97) {
+        } else if (kind < 94) await go(tab, LABS[roll(3)]);
+        else if (kind < 98) {
           await tab.pick(file);
           await agree();
           await tab.click("#remove");
