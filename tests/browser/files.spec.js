@@ -21,9 +21,9 @@ const scenario = (/** @type {string} */ title) =>
 
 inBrowsers((test) => {
   test("a file of the same name replaces the old one, and the shown file runs", async ({
-    open,
+    reuse,
   }) => {
-    const tab = await open({ stop: true });
+    const tab = await reuse();
     await tab.type(scenario("First"));
     const first = await tab.shown();
     await tab.add({ "first.toml": scenario("Second") });
@@ -57,8 +57,8 @@ inBrowsers((test) => {
     }
   });
 
-  test("files are renamed, removed and restored, and each keeps its undo", async ({ open }) => {
-    const tab = await open({ stop: true });
+  test("files are renamed, removed and restored, and each keeps its undo", async ({ reuse }) => {
+    const tab = await reuse();
     await tab.example("script");
     const [toml, files] = [await tab.shown(), () => tab.all("#file option")];
     await tab.keys(["Control+End"], "# mine");
@@ -92,8 +92,8 @@ inBrowsers((test) => {
     assert.match(await tab.text("#output"), /from mine/);
   });
 
-  test("a dropped file is known by its content", async ({ open }) => {
-    const tab = await open({ stop: true });
+  test("a dropped file is known by its content", async ({ reuse }) => {
+    const tab = await reuse();
     await tab.add({
       "a-model.toml": readFileSync("models/gigabit.toml"),
       "prices.csv": "name,price\na,3\nb,4\n",
@@ -118,8 +118,8 @@ inBrowsers((test) => {
     assert.match(await tab.text("#output"), /column/);
   });
 
-  test("a link carries its files as data, and overwrites nothing", async ({ open }) => {
-    const tab = await open({ stop: true });
+  test("a link carries its files as data, and overwrites nothing", async ({ open, reuse }) => {
+    const tab = await reuse();
     const title = "</script><img src=x onerror=alert(1)>";
     await tab.add({ "ring.zip": zipSync(recording("ring", "ring.trace/")) });
     await tab.add({ "large.bin": randomBytes(100_000), "first.toml": scenario(title) });

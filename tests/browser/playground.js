@@ -129,6 +129,13 @@ export class Playground {
     await this.settled();
   }
 
+  /** Leaves only the opening example, as it is at first. */
+  async deleteAll() {
+    while ((await this.all("#project option")).length > 1) await this.press("#delete", "yes");
+    await this.click("#delete", "yes");
+    await this.skipRun("first");
+  }
+
   /** Opens an example, to be run on two processors. @param {string} name */
   async example(name) {
     await this.set("#example", name);

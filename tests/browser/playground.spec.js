@@ -18,8 +18,8 @@ const isInView = (/** @type {Playground} */ tab, /** @type {string} */ selector)
   });
 
 inBrowsers((test) => {
-  test("an error is marked at its line, and typing in another file goes on", async ({ open }) => {
-    const tab = await open({ stop: true });
+  test("an error is marked at its line, and typing in another file goes on", async ({ reuse }) => {
+    const tab = await reuse();
     await tab.example("script");
     await tab.pick("script.lua");
     await tab.type("for i = 1, 3e5 do end\nsend(0, nothing + 1)\n");
@@ -38,8 +38,8 @@ inBrowsers((test) => {
     assert.deepEqual(await tab.all(".cm-lintRange-error, #place"), []);
   });
 
-  test("each command shows its own plots, and says when it is out of date", async ({ open }) => {
-    const tab = await open({ stop: true });
+  test("each command shows its own plots, and says when it is out of date", async ({ reuse }) => {
+    const tab = await reuse();
     await tab.type(
       readFileSync("scenarios/first.toml", "utf8").replace(/^processors.*/m, "processors = [1, 2]"),
     );
@@ -73,8 +73,8 @@ inBrowsers((test) => {
     assert.deepEqual(await tab.all("#report, figure"), []);
   });
 
-  test("each piece of work keeps its own runs, by name", async ({ open }) => {
-    const tab = await open({ stop: true });
+  test("each piece of work keeps its own runs, by name", async ({ reuse }) => {
+    const tab = await reuse();
     await tab.run("simulate first.toml --set processors=2");
     await tab.click("#keep", "slow net");
     await tab.example("script");
@@ -93,8 +93,8 @@ inBrowsers((test) => {
     assert.match(await tab.text("#outdated"), /first.toml/);
   });
 
-  test("what a browser cannot do is done another way, or refused", async ({ open }) => {
-    const tab = await open({ stop: true });
+  test("what a browser cannot do is done another way, or refused", async ({ reuse }) => {
+    const tab = await reuse();
     assert.match(await tab.run("simulate first.toml --threads 2 --set processors=2"), /^Done/);
     assert.match(await tab.text("#output"), /one thread/);
     assert.match(await tab.run("record -- ./a.out"), /a browser cannot/);
@@ -110,8 +110,8 @@ inBrowsers((test) => {
     );
   });
 
-  test("a download gives the same figures in the installed program", async ({ open, folder }) => {
-    const tab = await open({ stop: true });
+  test("a download gives the same figures in the installed program", async ({ reuse, folder }) => {
+    const tab = await reuse();
     await tab.example("psrs");
     assert.match(await tab.shown(), /^clock = "counted"/m);
     // As a student might bring it from the installed program.
@@ -175,9 +175,9 @@ inBrowsers((test) => {
   });
 
   test("on a phone results come into view and wrap, and axe finds nothing serious", async ({
-    open,
+    reuse,
   }) => {
-    const tab = await open({ stop: true });
+    const tab = await reuse();
     const { page } = tab;
     await page.setViewportSize({ width: 360, height: 640 });
     await tab.until("#menu:not([open])");

@@ -1,6 +1,8 @@
-// The WebAssembly build gives the native build's results. With FULL set, at the shipped sizes.
+// The WebAssembly build gives the native build's results, on a small example of each kernel.
+// With FULL set, on every example at its shipped size.
 
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 
 import { EXAMPLES, Folder, launch } from "./harness.js";
@@ -11,7 +13,11 @@ after(() => browser.close().then(() => site.close()));
 const page = await browser.newPage();
 await page.goto(`${site.address}style.css`);
 
-for (const { file, small } of EXAMPLES) {
+const kernelOf = (/** @type {string} */ file) =>
+  readFileSync(`scenarios/${file}`, "utf8").match(/^name = "(.*?)"/m)?.[1];
+const oneEach = new Map(EXAMPLES.map((it) => [kernelOf(it.file), it])).values();
+
+for (const { file, small } of process.env.FULL ? EXAMPLES : oneEach) {
   test(`${file} gives the same results in a browser`, async (context) => {
     const sizes = process.env.FULL ? [] : small;
     const commands = [

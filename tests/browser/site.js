@@ -15,6 +15,7 @@ import { Playground } from "./playground.js";
  * @typedef {object} Visit One student, with empty storage.
  * @property {(options?: {address?: string, wait?: boolean, stop?: boolean}) => Promise<Playground>} open
  *   A new tab. To `stop` the opening example saves time.
+ * @property {() => Promise<Playground>} reuse A tab that has loaded already, as on a first visit.
  * @property {Site} site
  * @property {Folder} folder For the installed program.
  * @property {Browser} browser
@@ -23,6 +24,7 @@ import { Playground } from "./playground.js";
 
 export const SITE = process.env.SITE ?? "target/site";
 export const BROWSERS = /** @type {const} */ (["chromium", "firefox"]);
+const VIEWPORT = { width: 800, height: 600 };
 const FOLDER = "/course/play/";
 /** @type {Record<string, string>} */
 const TYPES = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" };
@@ -83,13 +85,15 @@ export function inBrowsers(define, preferences) {
       let context;
       before(async () => {
         browser = await launch(name, { ...THRIFT, ...preferences });
-        context = await browser.newContext({ viewport: { width: 800, height: 600 } });
+        context = await browser.newContext({ viewport: VIEWPORT });
         // It keeps the window open, which takes as long to make as a test takes.
         await context.newPage();
       });
       /** Storage belongs to a port, so none is given back before the end. @type {Site[]} */
       const sites = [];
       after(() => browser.close().then(() => sites.forEach((site) => site.close())));
+      /** The tab that the last test has left in good order. @type {Playground | undefined} */
+      let spare;
       define((title, use) => {
         test(title, async (own) => {
           const site = await Site.start();
@@ -104,13 +108,24 @@ export function inBrowsers(define, preferences) {
             else if (wait) await tab.settled();
             return tab;
           };
+          /** @type {Playground | undefined} */
+          let reused;
+          const reuse = async () => {
+            [reused, spare] = [spare, undefined];
+            if (!reused) return (reused = await open({ stop: true }));
+            tabs.push(reused);
+            await reused.page.setViewportSize(VIEWPORT);
+            await reused.deleteAll();
+            return reused;
+          };
           try {
-            await use({ open, site, folder: new Folder(own), browser });
+            await use({ open, reuse, site, folder: new Folder(own), browser });
+            spare = reused ?? spare;
           } finally {
-            await Promise.all(tabs.map(({ page }) => page.close()));
+            await Promise.all(tabs.filter((tab) => tab !== spare).map(({ page }) => page.close()));
           }
           assert.deepEqual(
-            tabs.flatMap((tab) => tab.trouble),
+            tabs.flatMap((tab) => tab.trouble.splice(0)),
             [],
           );
         });
