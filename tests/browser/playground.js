@@ -243,7 +243,8 @@ export class Playground {
     return this.text(".cm-line");
   }
 
-  report() {
+  async report() {
+    await this.#with("#report:not([hidden])", (frame) => frame.scrollIntoView(), null);
     return this.page
       .frameLocator("#report")
       .frameLocator("iframe")

@@ -9,6 +9,9 @@ import { element, frame, make } from "./page.js";
 
 /** @import { Result } from "./result.js" */
 
+/** @type {IntersectionObserver | undefined} */
+let watcher;
+
 const holder = () => frame("report").contentDocument?.getElementById("holder");
 
 /** Loads the page that holds reports, once, so that showing one needs no network. */
@@ -65,12 +68,17 @@ export function showResult(result, handout, run) {
   element("other-plots").replaceChildren(...figures.filter((it) => !isFirst(it)));
   element("more").hidden = figures.every(isFirst);
   element("report").hidden = !page;
+  watcher?.disconnect();
   holder()?.replaceChildren();
   if (!page) return;
   // In its sandbox the report cannot reach the playground or its files.
   const report = make("iframe", { title: "Report", srcdoc: strFromU8(page) });
   report.sandbox.add("allow-scripts", "allow-downloads");
-  holder()?.append(report);
+  // Drawing it takes as long as a small run, so that waits until it is scrolled to.
+  watcher = new IntersectionObserver((seen) => {
+    if (seen.some((it) => it.isIntersecting) && !report.isConnected) holder()?.append(report);
+  });
+  watcher.observe(element("report"));
 }
 
 /** Scrolls to the plot in the file `name`, or else to the report. @param {string} name */
